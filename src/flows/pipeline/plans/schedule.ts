@@ -206,7 +206,11 @@ async function baseIn(projectId: string, asked: string | undefined): Promise<str
 
 function warningsAbout(fresh: NewTask[], all: PlanTask[]): Warning[] {
   const names = new Map(all.map(({ id, taskId }) => [id, taskId]));
-  const nodes = all.filter((task) => !hasEnded(task)).map((task) => ({ ...task, ...task.spec, taskId: task.id }));
+  // A list has said itself which of its tasks may run together, and gives them no scope.
+  const isOrderedByList = ({ spec }: PlanTask) => spec.taskList !== undefined && spec.scope.join() === '**';
+  const nodes = all
+    .filter((task) => !hasEnded(task) && !isOrderedByList(task))
+    .map((task) => ({ ...task, ...task.spec, taskId: task.id }));
 
   const pairs =
     fresh.length === 0 ? [] : overlapsOf(nodes).map((pair) => pair.map((id) => names.get(id)).join(' and '));
