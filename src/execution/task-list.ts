@@ -6,6 +6,7 @@ import { unique } from '../system/collections.ts';
 import { warningsFrom } from '../system/errors.ts';
 import { copyAtomically, ifPresent, removeTree } from '../system/files.ts';
 import { sha256OfFile } from '../system/hash.ts';
+import { isWithin, realPath } from '../system/paths.ts';
 import { listSome } from '../system/text.ts';
 import type { Execution } from './execution.ts';
 
@@ -39,7 +40,9 @@ export function putBackTaskList({ job, journal, afterFailure }: Execution): void
     !now.has(file) || fs.statSync(path.join(workspace, file)).ctimeMs <= (afterFailure?.workerGoneAt ?? Infinity);
   const changed = unique([...before, ...now])
     .filter((file) => !before.has(file) || !now.has(file) || hashIn(originals, file) !== hashIn(workspace, file))
-    .filter(isOfWorker);
+    .filter(isOfWorker)
+    // A folder above it may have become a link.
+    .filter((file) => isWithin(realPath(workspace), realPath(path.dirname(path.join(workspace, file)))));
 
   for (const file of changed) {
     if (now.has(file)) copyAtomically(path.join(workspace, file), path.join(copies, file));
