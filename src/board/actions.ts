@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fullTaskName, loadHistory } from '../attempts/history.ts';
 import { checksFor, placeOf } from '../flows/goal/setup.ts';
+import { dismissBlockers, dismissNotifications } from '../flows/longrun/dismiss.ts';
 import { allSessions } from '../flows/longrun/record.ts';
 import { detachLongrun } from '../flows/longrun/run.ts';
 import { type AvailableAction, actionsOnLongrun, actionsOnPhase, actionsOnTask } from '../flows/overview/actions.ts';
@@ -61,6 +62,8 @@ function performOn(offer: AvailableAction, note: string | null, commit: CommitIn
       return onPhase(offer, note);
     case 'longrun':
       return onLongrun(offer, note);
+    case 'notification':
+      return onNotification(offer);
   }
 }
 
@@ -114,10 +117,19 @@ async function onLongrun(offer: OfferOn<'longrun'>, note: string | null): Promis
   const sessions = allSessions().filter((other) => other.task.projectKey === projectKey);
   const session = sessions.find((other) => fullTaskName(other.task) === task) ?? notFound('longrun', task);
   refuseUnlessOffered(actionsOnLongrun(session), offer, 'The long run no longer waits for an answer to that question.');
+  if (offer.action === 'dismiss') {
+    await dismissBlockers(session.root, { note: note ?? undefined });
+    return 'The blocker is dismissed. The long run stays stopped.';
+  }
   if (note === null) throw usageError('USAGE', 'answer needs words for the worker.', 'Say what is to be done.');
 
   const outcome = await detachLongrun(session.root, { note }, {});
   return 'objective' in outcome ? `The long run is ${outcome.status}.` : 'The long run goes on with your answer.';
+}
+
+async function onNotification({ projectKey }: OfferOn<'notification'>): Promise<string> {
+  dismissNotifications((await rootOfProject(projectKey)) ?? notFound('project', projectKey));
+  return 'The failed notifications are dismissed.';
 }
 
 function refuseUnlessOffered(current: AvailableAction[], offer: AvailableAction, message: string): void {

@@ -27,7 +27,14 @@ export const actionRequest = z.object({
     z.object({ on: z.literal('goal'), action: z.enum(['continue', 'answer']), ref: z.int(), version }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
     z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey, dir: z.string(), version }),
-    z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey, task: z.string(), version }),
+    z.object({ on: z.literal('notification'), action: z.literal('dismiss'), projectKey }),
+    z.object({
+      on: z.literal('longrun'),
+      action: z.enum(['answer', 'dismiss']),
+      projectKey,
+      task: z.string(),
+      version,
+    }),
   ]),
   note: z.string().default(''),
   /** For `accept`. Without it the work is left uncommitted. */

@@ -129,14 +129,23 @@ export function recordNotification(project: Project, record: NotificationRecord)
   });
 }
 
-/** The failures since each project's last delivery, oldest first. Without a key, those of every project. */
+/** Returns how many there were. */
+export function dismissFailedNotifications(projectKey: string): number {
+  return transaction(() => {
+    const { length: count } = failedNotifications(projectKey);
+    if (count > 0) recordEvent('notify:dismissed', { projectKey, taskRef: null }, { count });
+    return count;
+  });
+}
+
+/** The failures since each project's last delivery or dismissal, oldest first. Without a key, those of every project. */
 export function failedNotifications(projectKey?: string): (EventColumns & NotificationRecord)[] {
   const rows = select<EventColumns & { payload: NotificationRecord }>(
     `SELECT id, projectKey, root AS projectRoot, failed.createdAt, payload
      FROM events AS failed JOIN projects ON key = projectKey
      WHERE taskRef IS NULL AND type = 'notify:failed' AND projectKey = coalesce(?, projectKey) AND NOT EXISTS (
        SELECT 1 FROM events AS later
-       WHERE later.taskRef IS NULL AND later.type = 'notify:delivered'
+       WHERE later.taskRef IS NULL AND later.type IN ('notify:delivered', 'notify:dismissed')
          AND later.projectKey = failed.projectKey AND later.id > failed.id
      )
      ORDER BY id`,

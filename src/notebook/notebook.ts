@@ -120,18 +120,34 @@ function archivePages(root: string, pages: string[]): string | null {
   return folder;
 }
 
-/** Adds an entry in the page's own encoding and line endings. One whose first line is already there is not repeated. */
+/** Adds an entry in the page's own line endings. One whose first line is already there is not repeated. */
 export function appendEntry(root: string, page: TextPage, entry: string): void {
+  const lines = entry.trim().split(/\r?\n/);
+
+  editPage(root, page, (text) => {
+    if (text.includes(lines[0] ?? '')) return text;
+
+    const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
+    const separator = text === '' ? '' : newline.repeat(text.endsWith(newline) ? 1 : 2);
+    return text + separator + lines.join(newline) + newline;
+  });
+}
+
+export function removeEntries(root: string, page: TextPage, entries: RegExp): void {
+  editPage(root, page, (text) => text.replace(entries, ''));
+}
+
+/** Keeps the page's encoding and mode. */
+function editPage(root: string, page: TextPage, edit: (text: string) => string): void {
   const file = realPath(notebookPath(root, page));
   const { text, encoding } = decodeAsSaved(ifPresent(() => fs.readFileSync(file)) ?? Buffer.alloc(0), file);
-  const lines = entry.trim().split(/\r?\n/);
-  if (text.includes(lines[0] ?? '')) return;
+  const edited = edit(text);
+  if (edited === text) return;
 
-  const newline = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
-  const separator = text === '' ? '' : newline.repeat(text.endsWith(newline) ? 1 : 2);
-  const bytes = encodeText(text + separator + lines.join(newline) + newline, encoding);
   const mode = ifPresent(() => fs.statSync(file).mode);
-  replaceAtomically(file, (temporary) => fs.writeFileSync(temporary, bytes, { flush: true, mode }));
+  replaceAtomically(file, (temporary) =>
+    fs.writeFileSync(temporary, encodeText(edited, encoding), { flush: true, mode }),
+  );
 }
 
 /** Every file in the notebook, as a path from the project root. */

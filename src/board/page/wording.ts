@@ -28,6 +28,7 @@ const BY_ACTION: Record<AvailableAction['action'], Wording> = {
     needsNote: true,
   },
   answer: { label: 'Answer', effect: 'A worker goes on, with your answer.', isPrimary: true, needsNote: true },
+  dismiss: { label: 'Dismiss', effect: 'It no longer waits for you. No worker starts.' },
   recheck: {
     label: 'Check again',
     effect: "The task's checks run on the files as they are now. No worker starts, and no attempt is used.",

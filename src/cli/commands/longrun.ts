@@ -1,3 +1,4 @@
+import { dismissBlockers } from '../../flows/longrun/dismiss.ts';
 import { type LongrunReport, reportLongrun } from '../../flows/longrun/report.ts';
 import {
   describeChecks,
@@ -72,6 +73,16 @@ export async function stop({ project, now, json }: Input): Promise<void> {
   present(json, ended, () => words[ended.status]);
 }
 
+export async function dismiss({ project, note, json }: Input): Promise<void> {
+  const dismissal = await dismissBlockers(findLongrunRoot(project), { note });
+
+  present(json, dismissal, ({ blockers, notifications }) => {
+    const dismissed = notifications > 0 ? [...blockers, plural(notifications, 'failed notification')] : blockers;
+    return dismissed.map((text) => `Dismissed: ${oneLine(text, 300)}`).join('\n') || 'Nothing is blocked.';
+  });
+  if (!json && dismissal.next !== null) tell(`Go on with: ${dismissal.next}`);
+}
+
 export function validate({ project, json }: Input): void {
   const validation = validateLongrun(findLongrunRoot(project));
   warn(validation.warnings);
@@ -85,7 +96,7 @@ export async function doctor({ project, json }: Input): Promise<ExitCode> {
 function longrunView(report: LongrunReport): string {
   const { status, objective, message, notebook, pid, liveRun, iterations, changedFiles, criteria } = report;
   const { notification, deliveryBlocker, next } = report;
-  const mark = status === 'done' ? PASS : status === 'running' || status === 'not-started' ? '•' : FAIL;
+  const mark = status === 'done' ? PASS : ['running', 'not-started', 'done-unverified'].includes(status) ? '•' : FAIL;
   const caveat = notebook?.phaseStatus === 'done' && status !== 'done' ? ' (not verified)' : '';
   const failures = (notification?.failures ?? []).flatMap(({ channel, error }) => wrapped(`${channel}: ${error}`));
   const confirmed = criteria.filter((criterion) => criterion.status === 'confirmed').length;

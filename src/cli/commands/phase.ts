@@ -1,4 +1,5 @@
 import { type ApprovedPhase, approvePhase } from '../../flows/phases/approve.ts';
+import { closePhase } from '../../flows/phases/close.ts';
 import {
   describeLintFinding,
   errorsIn,
@@ -59,6 +60,15 @@ export async function retry({ name, json, ...options }: DecisionInput): Promise<
 
 export async function skip({ name, json, ...options }: DecisionInput): Promise<void> {
   presentDecision(json, await skipStep(process.cwd(), name, options), 'skipped');
+}
+
+export async function close({ name, json, ...options }: DecisionInput): Promise<void> {
+  const { warnings, ...closed } = await closePhase(process.cwd(), name, options);
+
+  warn(warnings);
+  present(json, closed, ({ dir }) => oneLine(`The phase ${dir} is given up, and its worktree is removed.`));
+  if (!json && closed.branch !== null)
+    tell(`Its completed steps are on ${closed.branch}. To drop those too: git branch -D ${shellWord(closed.branch)}`);
 }
 
 function presentDecision(json: boolean | undefined, decided: ReopenedStep, state: string): void {

@@ -56,6 +56,10 @@ export function addLongrunCommands(program: CliCommand): void {
     .description('End the supervisor after this iteration')
     .examples('longrun stop', 'longrun stop --now')
     .option('--now', 'cancel the iteration too; its edits stay');
+  add('dismiss')
+    .description("Clear the blockers and the project's failed notifications, and start nothing")
+    .examples('longrun dismiss --note "The staging server is back."')
+    .option('--note <text>', 'why, for blockers.md');
   add('validate').description('Check the state files').examples('longrun validate');
   add('doctor').description('Check all that a long run relies on').examples('longrun doctor');
 }

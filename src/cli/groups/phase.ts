@@ -47,6 +47,12 @@ export function addPhaseCommands(program: CliCommand): void {
     .option('--note <text>', 'why, for the record')
     .byOption();
 
+  define(phase, 'close <name>', load('close'))
+    .description('Give up a phase that works in a worktree. Its branch and its uncommitted files are kept')
+    .examples('phase close 0-login --note "We buy this instead."')
+    .option('--note <text>', 'why, for the record')
+    .byOption();
+
   define(phase, 'status [name]', load('status'))
     .description("Show a plan's steps with their attempts, time and cost, or list the plans")
     .examples('phase status', 'phase status 0-login --json');

@@ -102,6 +102,7 @@ export interface LongrunStop {
 interface LongrunEnding extends LongrunStop {
   at: string;
   notification: NotificationReport;
+  isNotificationDismissed?: true;
 }
 
 export function sessionPath(root: string, ...parts: string[]): string {

@@ -34,7 +34,7 @@ export function reportMarkdown(report: LongrunReport): string {
     ...(notebook?.blockers ?? []).map((blocker) => `Blocker: ${blocker}`),
     ...describeRefusal(report),
     ...violations.map((file) => `Violation: ${file} was changed, and no \`done\` holds while that stands.`),
-    ...(report.deliveryBlocker === null ? [] : [report.deliveryBlocker]),
+    ...(report.deliveryBlocker && report.notification?.failures.length ? [report.deliveryBlocker] : []),
     ...(notebook?.knownBugs ?? []).map((bug) => `Known bug: ${bug}`),
     ...describeUnmerged(report),
     ...(next === null ? [] : [`Next: \`${next}\``]),

@@ -14,6 +14,7 @@ import { type HoldRelease, releaseOf } from '../../tasks/release-hold.ts';
 import { type Spending, spendingOf } from '../../tasks/usage.ts';
 import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
+import { deliveryBlocker } from './delivery.ts';
 import { notebookRootIn, notebookRootOf, worktreeFolderOf } from './folders.ts';
 import type { LongrunLimits } from './limits.ts';
 import { madeProgress } from './progress.ts';
@@ -28,6 +29,7 @@ import {
 } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
+import { statusFromNotebook } from './unsupervised.ts';
 import { type UnmergedWork, unmergedWorkOf, withoutMergeChecks } from './worktree.ts';
 
 /** The status of a long run. `notebook` is what its workers say; the rest is what the supervisor saw. */
@@ -40,7 +42,7 @@ export interface LongrunReport {
   /** Where the notebook is now. */
   notes: string;
   objective: string;
-  status: LongrunStop['outcome'] | 'running' | 'interrupted' | 'not-started';
+  status: LongrunStop['outcome'] | 'running' | 'interrupted' | 'not-started' | 'done-unverified';
   /** Why it stopped. Null until it has. */
   code: string | null;
   message: string | null;
@@ -88,7 +90,12 @@ export async function reportLongrun(root: string): Promise<LongrunReport> {
   const objective = stateIfReadable(notes)?.objective;
   const isCurrent =
     session && (isSupervised(session) || isSameObjective(objective ?? session.objective, session.objective));
-  return isCurrent ? reportOf(session) : reportWithoutSession(root, notes, requireState(notes));
+  return isCurrent ? reportOf(session) : reportOfNotebook(root, notes);
+}
+
+function reportOfNotebook(root: string, notes: string): LongrunReport {
+  const state = requireState(notes);
+  return { ...reportWithoutSession(root, notes, state), ...statusFromNotebook(state, root) };
 }
 
 export function reportOf(session: LongrunRecord): LongrunReport {
@@ -146,7 +153,7 @@ export function reportOf(session: LongrunRecord): LongrunReport {
     review: iterations.findLast(({ review }) => review)?.review ?? null,
     spending: spendingOf(runs),
     notification: ending?.notification ?? null,
-    deliveryBlocker: ending && deliveryBlocker(ending.notification),
+    deliveryBlocker: !ending || ending.isNotificationDismissed ? null : deliveryBlocker(ending.notification),
   };
 }
 
@@ -167,18 +174,6 @@ function latestVerdict({ iterations }: LongrunRecord, runs: readonly RunRecord[]
   const judgedUpTo = iterations.at(-1)?.sequence ?? 0;
   const isOutdated = runs.some((run) => run.taskType === 'implementation' && run.sequence > judgedUpTo && !isLive(run));
   return isOutdated ? undefined : iterations.findLast(({ counts, checks }) => counts || checks !== null);
-}
-
-/** Null if any channel accepted the notification. */
-export function deliveryBlocker({ delivered, failures }: NotificationReport): string | null {
-  if (delivered.length > 0) return null;
-
-  const cause = describeFailures(failures) || 'no channel is set. Set SCT_SENDKEY, or `notify` in agentctl.config.json';
-  return `Delivery blocker: the notification was not delivered (${cause}).`;
-}
-
-export function describeFailures(failures: NotificationReport['failures']): string {
-  return failures.map(({ channel, error }) => `${channel}: ${error}`).join('; ');
 }
 
 function checkStatus(command: string, session: LongrunRecord, last: Iteration['checks'] | undefined) {

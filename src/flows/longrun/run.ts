@@ -1,5 +1,5 @@
 import type { Config } from '../../config/config.ts';
-import { appendEntry, notebookPath } from '../../notebook/notebook.ts';
+import { notebookPath } from '../../notebook/notebook.ts';
 import { loadProjectConfig } from '../../project/config.ts';
 import { refuseIfNested } from '../../runs/nesting.ts';
 import { timestamp } from '../../system/clock.ts';
@@ -18,13 +18,14 @@ import { notifyProject, projectName } from '../runtime/notification.ts';
 import { isQuestionForUser } from '../runtime/users-work.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { SUPERVISOR, WORKER_VARIABLE } from './contracts.ts';
+import { recordDelivery } from './delivery.ts';
 import { keptNotebookRoot, notebookRootOf } from './folders.ts';
 import { backUpPages } from './good-copy.ts';
 import { describeLimits } from './limits.ts';
 import { runIterations } from './loop.ts';
 import { prepareSession } from './prepare.ts';
 import { type LongrunRecord, type LongrunStop, loadSession, saveSession, sessionPath } from './record.ts';
-import { deliveryBlocker, type LongrunReport, reportOf } from './report.ts';
+import { type LongrunReport, reportOf } from './report.ts';
 import { describeChecks, describeRefusal, describeSpending, describeUnmerged } from './report-markdown.ts';
 import { longrunCommand } from './root.ts';
 import type { LongrunOptions } from './start-options.ts';
@@ -144,10 +145,8 @@ async function endSession(
     if (stop.code !== 'FLOW_INTERRUPTED') saveSession(ended);
     if (leavesWorktree) removeTree(keptNotebookRoot(session));
 
-    const blocker = deliveryBlocker(notification);
     // A live run may be moving the notebook into its worktree.
-    if (blocker !== null && !(session.worktree && report.liveRun))
-      appendEntry(notebookRootOf(ended), 'blockers.md', `## Notification, ${ending.at}\n\n${blocker}`);
+    if (!(session.worktree && report.liveRun)) recordDelivery(notebookRootOf(ended), notification, ending.at);
     if (isOrderly) backUpPages(ended);
   } catch (error) {
     // The fault that ended the run, such as a full disk, is the one to report.

@@ -17,7 +17,8 @@ export type AvailableAction =
   | { on: 'goal'; action: 'continue' | 'answer'; ref: number; version: string }
   | { on: 'plan-task'; action: PlanTaskAction; id: string; version: number }
   | { on: 'phase'; action: 'retry'; projectKey: string; dir: string; version: string }
-  | { on: 'longrun'; action: 'answer'; projectKey: string; task: string; version: string };
+  | { on: 'notification'; action: 'dismiss'; projectKey: string }
+  | { on: 'longrun'; action: 'answer' | 'dismiss'; projectKey: string; task: string; version: string };
 
 export function actionsOnTask(history: TaskHistory, obstacle: Obstacle | null): AvailableAction[] {
   const last = history.runs.at(-1);
@@ -55,5 +56,11 @@ export function actionsOnLongrun({ task, stretch: { ending } }: LongrunRecord): 
   if (ending?.outcome !== 'blocked') return [];
 
   const { projectKey } = task;
-  return [{ on: 'longrun', action: 'answer', projectKey, task: fullTaskName(task), version: ending.at }];
+  return (['answer', 'dismiss'] as const).map((action) => ({
+    on: 'longrun',
+    action,
+    projectKey,
+    task: fullTaskName(task),
+    version: ending.at,
+  }));
 }

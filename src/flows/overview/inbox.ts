@@ -8,8 +8,8 @@ import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { flowContractsPrefix } from '../../tasks/choices.ts';
 import { questionOf } from '../../tasks/question.ts';
+import { deliveryBlocker, describeFailures } from '../longrun/delivery.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
-import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
 import { longrunCommand } from '../longrun/root.ts';
 import { isSupervised } from '../longrun/supervisor-control.ts';
 import { listPhases } from '../phases/status.ts';
@@ -107,7 +107,8 @@ async function phaseItems({ key, root, name }: NamedProject): Promise<InboxItem[
 
 /** One item for each project, since its failures mostly share a cause and one successful notification clears them all. */
 function notificationItems(projects: NamedProject[]): InboxItem[] {
-  const failed = failedNotifications();
+  // Having no channel is a choice, and no failure.
+  const failed = failedNotifications().filter(({ failures }) => failures.length > 0);
 
   return projects.flatMap(({ key, root, name }): InboxItem | [] => {
     const own = failed.filter(({ projectKey }) => projectKey === key);
@@ -124,7 +125,7 @@ function notificationItems(projects: NamedProject[]): InboxItem[] {
       reason: (deliveryBlocker(latest) ?? `Not every channel took it (${causes}).`) + earlier,
       next: `agentctl -C ${shellWord(root)} notify --status done --title Test --message Test`,
       subject: null,
-      offers: [],
+      offers: [{ on: 'notification', action: 'dismiss', projectKey: key }],
     };
   });
 }
