@@ -138,6 +138,25 @@ test('an answer to a question of a long run is refused once it asks another', as
   expect(await board.act(first.offers[0], 'Downwards.')).toMatchObject({ http: 409, error: { code: 'WRONG_STATE' } });
 });
 
+test("a long run's blocker and its failed notification are dismissed, and it can still go on", async () => {
+  const box = await longrunBox("setState({ phase_status: 'blocked', blockers: ['Question ' + round] });");
+  box.configure({ notify: [{ kind: 'command', command: 'exit 1' }] });
+  await box.supervise();
+  const board = await openBoard(box);
+  const dismissals = (await board.needs()).flatMap(({ offers }) => offers.filter(({ action }) => action === 'dismiss'));
+
+  expect(dismissals.map(({ on }) => on)).toEqual(['longrun', 'notification']);
+  expect(await board.act(dismissals[1])).toMatchObject({ http: 200 });
+  expect(await board.needs()).toMatchObject([{ kind: 'question' }]);
+  expect(box.read('.codex-longrun/blockers.md')).not.toContain('Delivery blocker');
+  expect(await board.act(dismissals[0])).toMatchObject({ http: 200 });
+  expect(await box.longrun('status')).toMatchObject({ status: 'stopped', deliveryBlocker: null });
+
+  expect(await box.longrun('run')).toMatchObject({ status: 'blocked', iterations: 2 });
+  expect(await box.longrun('dismiss')).toMatchObject({ blockers: ['Question 2'], notifications: 1 });
+  expect(await board.needs()).toEqual([]);
+});
+
 test('a step is not reopened from a page that showed an earlier stop', async () => {
   const box = planned({ work: ASK });
   await box.runPhase();

@@ -3,7 +3,7 @@ import { weakeningsIn } from '../../src/checks/weakening.ts';
 import { parseContract } from '../../src/contract/parse.ts';
 import { Redactor } from '../../src/evidence/redact.ts';
 import { droppedCriteria } from '../../src/flows/longrun/criteria.ts';
-import { acceptanceScripts } from '../../src/flows/phases/acceptance.ts';
+import { readAcceptance } from '../../src/flows/phases/acceptance.ts';
 import { parseArchitectReport as readPhaseReport } from '../../src/flows/phases/architect.ts';
 import { splitStep } from '../../src/flows/phases/step-file.ts';
 import { parsePlannerReport } from '../../src/flows/pipeline/ideation/answers.ts';
@@ -41,7 +41,7 @@ test('a step file with long runs of spaces and tildes gives its script', () => {
   const text = `---\na${indent}!\n\n ${many('~')}\`\n`;
 
   expect(splitStep(text, 'step0.md').body === text).toBe(true);
-  expect(acceptanceScripts(`## AC\n${indent}\`\`\`sh\n${indent}npm test\n${indent}\`\`\``)).toEqual(['npm test']);
+  expect(readAcceptance(`## AC\n${indent}\`\`\`sh\n${indent}npm test\n${indent}\`\`\``).scripts).toEqual(['npm test']);
 });
 
 test('reports with an endless marker or string are faulted', () => {

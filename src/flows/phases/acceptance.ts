@@ -1,85 +1,129 @@
 import { flawOfCommand } from '../../contract/command-flaws.ts';
-import { isShellBlock, lineOfCommand, withoutPrompts } from '../../contract/listed-checks.ts';
-import { type Block, codeLines, visibleBlocks } from '../../contract/markdown.ts';
-import type { Flaw } from '../../contract/problems.ts';
-import { splitScript } from '../../shell/lines.ts';
+import { lineOfCommand } from '../../contract/listed-checks.ts';
+import { type Flaw, quoted } from '../../contract/problems.ts';
+import { commandLines } from '../../shell/lines.ts';
 import { unique } from '../../system/collections.ts';
+import { type CodeBlock, isForOtherShell, kindOfBlock, scriptOf } from './acceptance/code-blocks.ts';
+import { isSearch, onlyShows } from './acceptance/command-text.ts';
+import { doubtsAbout } from './acceptance/doubts.ts';
+import { commandsAnywhere } from './acceptance/elsewhere.ts';
+import { scriptsFromRoot } from './acceptance/folders.ts';
+import { type Reading, readText } from './acceptance/inline.ts';
+import { acceptanceBlocks, type SectionBlock } from './acceptance/sections.ts';
+import { saysFail } from './acceptance/words.ts';
 
-const ACCEPTANCE_HEADING = /^(acceptancecriteria|ac|acacceptancecriteria|verify|verification(commands?|steps)?)$/;
-const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;
-const POSIX_LANGUAGE = /^(sh|bash|zsh)$/i;
+/** Lines count from 0 at the start of the body. */
+export interface Acceptance {
+  scripts: string[];
+  /** What a person must settle before the step may run. */
+  problems: (Flaw & { line: number })[];
+  /** Commands that its acceptance sections speak of, and that are not run. */
+  notRun: { line: number; command: string }[];
+}
 
-/** Each shell block under a step's acceptance headings, as one script. `report` is called with each flaw and its line, from 0. */
-export function acceptanceScripts(body: string, report: (line: number, flaw: Flaw) => void = () => {}): string[] {
+type Unsure = Reading & { line: number };
+
+const MOST_ASKED = 5;
+const TO_RUN = 'If it is a check, put it in a ```sh block under "## Acceptance Criteria".';
+
+/**
+ * The checks in a step's text. If it yields none, then anything in it that looks like a command is a problem.
+ * `statesChecks` is true if the frontmatter has `verify`, which settles what the text leaves unclear.
+ */
+export function readAcceptance(body: string, statesChecks = false): Acceptance {
+  const found: Acceptance = { scripts: [], problems: [], notRun: [] };
   const blocks = acceptanceBlocks(body);
-  const shell = blocks.flatMap((block, index) =>
-    block.kind === 'code' && block.isFenced && isShellBlock(block, blocks[index - 1]) ? block : [],
+  const inSection = (name: SectionBlock['section']) => blocks.filter(({ section }) => section === name);
+  const unsure = readSections(inSection('acceptance'), found);
+  // Beside the checks, a procedure holds what is tried by hand, such as requests to a server that was started first.
+  unsure.push(...readSections(inSection('procedure'), found, found.scripts.length === 0 && !statesChecks));
+  unsure.push(...readSections(inSection('later'), found, false));
+
+  const taken = new Set(
+    found.scripts.flatMap((script) => [script, ...commandLines(script).map((line) => line.command)]),
   );
+  const left = unsure.filter(({ command, remark }) => !taken.has(command) || saysFail(remark));
+  const hasNone = found.scripts.length + found.problems.length === 0;
 
-  // A step that spells its commands out for both kinds of shell means one or the other.
-  const [native, other] =
-    process.platform === 'win32' ? [WINDOWS_LANGUAGE, POSIX_LANGUAGE] : [POSIX_LANGUAGE, WINDOWS_LANGUAGE];
-  const hasNative = shell.some(({ language }) => native.test(language));
-
-  const scripts = shell
-    .filter(({ language }) => !(hasNative && other.test(language)))
-    .flatMap((block) => {
-      // A space after a final backslash would stop it from continuing the line.
-      const script = withoutPrompts(block.text.replace(/(?<= \\)[ \t]+$/gm, '')).trim();
-      if (splitScript(script).every(({ command }) => command === '')) return [];
-
-      const flaw = flawOfCommand(script);
-      if (flaw !== null) report(lineOfCommand(block, script), flaw);
-      return script;
-    });
-  return unique(scripts);
-}
-
-function acceptanceBlocks(body: string): Block[] {
-  const blocks: Block[] = [];
-  let openDepth: number | undefined;
-  let isFirstHeading = true;
-
-  for (const block of visibleBlocks(withFencesAtMargin(body))) {
-    if (block.kind !== 'heading') {
-      if (openDepth !== undefined) blocks.push(block);
-      continue;
-    }
-
-    if (openDepth !== undefined && block.depth <= openDepth) openDepth = undefined;
-    // A step may be titled "Verification". That does not make all its examples commands.
-    const isTitle = isFirstHeading && block.depth === 1;
-    if (isAcceptanceHeading(block.text)) openDepth ??= isTitle ? Number.POSITIVE_INFINITY : block.depth;
-    isFirstHeading = false;
+  for (const { kind, line, command } of left) {
+    if (!statesChecks && kind === 'unclear') found.problems.push({ line, ...unclear(command) });
+    else if (!onlyShows(command) && !taken.has(command)) found.notRun.push({ line, command });
   }
-  return blocks;
+  if (!statesChecks && hasNone && found.problems.length === 0) {
+    const candidates = left.length > 0 ? left : commandsAnywhere(body);
+    found.problems = candidates.slice(-MOST_ASKED).map(({ line, command }) => ({
+      line,
+      message: `No check of this step was understood, but ${quoted(command)} looks like a command.`,
+      fix: `${TO_RUN} If the step has no checks of its own, start the file with the lines "---", "verify: []" and "---".`,
+    }));
+  }
+  return { ...found, scripts: unique(found.scripts) };
 }
 
-function isAcceptanceHeading(heading: string): boolean {
-  const unnumbered = heading.toLowerCase().replace(/^\W*([ivx]+|[a-z])[.)]\s/, '');
-  const [name = ''] = unnumbered.split(/(?<=[a-z])\W*?(?::|\s[-–—]\s)/);
-  const letters = name.replace(/\([^()]*\)|[^a-z]/g, '');
-  return ACCEPTANCE_HEADING.test(letters) || /\((acceptance criteria|ac)\)/.test(unnumbered);
-}
+/** Adds what is sure to `found`, and returns the rest. */
+function readSections(blocks: SectionBlock[], found: Acceptance, takesChecks = true): Unsure[] {
+  const demoted = <Kind>(kind: Kind) => (kind === 'check' && !takesChecks ? 'mention' : kind);
 
-/** Outside a list, Markdown takes a fence behind four spaces or a tab for plain text. Its author meant a fence. */
-function withFencesAtMargin(body: string): string {
-  const code = codeLines(body);
-  let open: { indent: string; fence: string } | undefined;
-
-  const lines = body.split('\n').map((line, index) => {
-    if (open === undefined) {
-      const [, indent, fence] = (code.has(index) ? null : /^([ \t]+)(`{3,}|~{3,}(?!~))[^`]*$/.exec(line)) ?? [];
-      if (indent === undefined || fence === undefined) return line;
-
-      open = { indent, fence };
-      return line.trimStart();
+  return blocks.flatMap((block, index): Unsure[] => {
+    const { line } = block;
+    if (block.kind !== 'code') {
+      const readings = readText(block).map((reading) => ({ ...reading, kind: demoted(reading.kind) }));
+      for (const { kind, command, remark } of readings)
+        if (kind === 'check') take(found, command, remark, () => line, line);
+      return readings.filter(({ kind }) => kind !== 'check').map((reading) => ({ ...reading, line }));
     }
 
-    if (!line.trimStart().startsWith(open.fence))
-      return line.startsWith(open.indent) ? line.slice(open.indent.length) : line;
-    open = undefined;
-    return line.trimStart();
+    const kind = isForOtherShell(block, blocks) ? 'text' : demoted(kindOfBlock(block, blocks[index - 1]));
+    const script = scriptOf(block);
+    const [command = ''] = script.split('\n');
+    if (kind === 'check') {
+      const remark = remarkOnBlock(script, blocks[index - 1], blocks[index + 1]);
+      take(found, script, remark, (offset) => lineInBlock(block, script, offset), lineOfCommand(block, script));
+    }
+    return kind === 'check' || kind === 'text'
+      ? []
+      : [{ kind, command, remark: '', line: lineInBlock(block, script, 0) }];
   });
-  return lines.join('\n');
+}
+
+function take(
+  found: Acceptance,
+  script: string,
+  remark: string,
+  lineAt: (offset: number) => number,
+  lineOfFlaw: number,
+) {
+  const report = (line: number, flaw: Flaw | null) =>
+    flaw && found.problems.push({ line, message: `In this check, ${flaw.message}.`, fix: flaw.fix });
+
+  report(lineOfFlaw, flawOfCommand(script));
+  for (const { line, flaw } of doubtsAbout(script, remark)) report(lineAt(line), flaw);
+
+  const scripts = scriptsFromRoot(script);
+  if (Array.isArray(scripts)) found.scripts.push(...scripts);
+  else report(lineAt(0), scripts);
+}
+
+/** The sentences around a block of one command are about that command. Those after it often say what to do on failure. */
+function remarkOnBlock(script: string, before: SectionBlock | undefined, after: SectionBlock | undefined): string {
+  const [only, ...others] = commandLines(script);
+  if (only === undefined || others.length > 0) return '';
+
+  const around = isSearch(only.command) ? [before, after] : [before];
+  return around.flatMap((block) => (block?.kind === 'paragraph' ? block.text : [])).join(' ');
+}
+
+/** The script lacks the block's prompts and output, so its line is looked up by its text. */
+function lineInBlock(block: CodeBlock, script: string, offset: number): number {
+  const text = script.split('\n')[offset]?.trim() ?? '';
+  const index = block.text.split('\n').findIndex((line, at) => at >= offset && line.includes(text));
+  return block.line + (block.isFenced ? 1 : 0) + Math.max(0, index);
+}
+
+function unclear(command: string): Flaw {
+  const negation = isSearch(command) ? 'must find nothing' : 'must fail';
+  return {
+    message: `It is not clear whether ${quoted(command)} is a check that must succeed.`,
+    fix: `${TO_RUN} Put "! " before it there if it ${negation}. In either case, reword this line so that it holds no command.`,
+  };
 }

@@ -11,7 +11,7 @@ import { draftFolder, draftState, findPhaseDraft, listDrafts, phaseDirName, plan
 import { findPlan, INDEX_FILE, listPhaseDirs, type PhasePlan, phaseFolder, type Step, stepKind } from './plan-files.ts';
 import { isCompletedIn, revisedCompletedSteps } from './revision.ts';
 import { remainingSteps } from './status.ts';
-import { findStepFile, readStepFile, type StepFile, stepFileName } from './step-file.ts';
+import { findStepFile, notRunWarning, readStepFile, type StepFile, stepFileName } from './step-file.ts';
 
 export interface LintFinding extends Warning {
   severity: 'error' | 'warning';
@@ -123,13 +123,16 @@ function lintStep(plan: PhasePlan, step: Step): LintFinding[] {
     const file = readStepFile(plan, step);
     if (file === undefined) return [error('STEP_FILE_MISSING', 'It does not exist. Write it, or remove the step.')];
 
-    const warnings = [...adviceOnStep(file), ...pathAdvice(file, plan.root)];
+    const warnings = [...notRunWarning(file, step), ...adviceOnStep(file), ...pathAdvice(file, plan.root)];
     const advice = warnings.map((warning) => aboutStep(plan, step, 'warning', warning));
     if (file.checks.length > 0) return advice;
     return [error('NO_COMMANDS', 'No command proves the step. Add a shell code block under "## VERIFY".'), ...advice];
   } catch (cause) {
     if (cause instanceof InvalidFileError) {
-      return cause.problems.map(({ line, message, fix }) => error(cause.code, `Line ${line}: ${message} ${fix}`));
+      return cause.problems.map(({ file, line, message, fix }) => ({
+        ...error(cause.code, `Line ${line}: ${message} ${fix}`),
+        file: path.relative(plan.folder, file),
+      }));
     }
     if (cause instanceof AgentctlError) return [error(cause.code, `${cause.message} ${cause.hint}`)];
     throw cause;

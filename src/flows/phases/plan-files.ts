@@ -38,7 +38,8 @@ export const INDEX_FILE = 'index.json';
 
 const STEP_KINDS: [RegExp, StepKind][] = [
   [/^(pending|in[ _-]?progress)$/i, 'pending'],
-  [/^(completed?|done)$/i, 'completed'],
+  // Some runners write `approved` over `completed` once a person has looked at the step's result.
+  [/^(completed?|done|approved)$/i, 'completed'],
   [/^error$/i, 'error'],
   [/^blocked$/i, 'blocked'],
   [/^(deferred|skipped|cancell?ed)$/i, 'passed-over'],

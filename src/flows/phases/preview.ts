@@ -12,7 +12,7 @@ import { branchOf } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { remainingSteps } from './status.ts';
 import { checksOfStep } from './step-contract.ts';
-import { readStepFile } from './step-file.ts';
+import { notRunWarning, readStepFile, requireReadableSteps } from './step-file.ts';
 import { currentPlan } from './worktree/find-plan.ts';
 import { usersTreeOf } from './worktree/record.ts';
 
@@ -33,6 +33,7 @@ export async function previewPhase(folder: string, name: string, { worker: wante
   const { config } = loadConfig(configFoldersOf(plan.root));
   const worker = workerNamed(config, wanted);
   const remaining = remainingSteps(plan);
+  requireReadableSteps(plan, remaining);
 
   const steps = remaining.map((step) => {
     const file = readStepFile(plan, step);
@@ -63,12 +64,13 @@ export function planWarnings({ root, dir, steps }: PhasePlan, worker: Worker): W
 
 export function stepWarnings(plan: PhasePlan, step: Step, config: Config): Warning[] {
   const file = readStepFile(plan, step);
+  if (file === undefined) return [];
 
-  return warningsFrom({
+  const unchecked = warningsFrom({
     NOTHING_TO_CHECK:
-      file !== undefined &&
       checksOfStep({ plan, step, file, config }).length === 0 &&
       `STEP ${step.step} HAS NOTHING TO CHECK: it has no acceptance commands, and the project has no validation. ` +
         "It will be committed on the worker's word alone.",
   });
+  return [...unchecked, ...notRunWarning(file, step)];
 }

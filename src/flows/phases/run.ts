@@ -27,7 +27,8 @@ import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
 import { refuseMissingWork } from './rewritten-history.ts';
 import { type PhaseSettings, runStep } from './run-step.ts';
-import { describePhase, nextStepOf, type PhaseStatus } from './status.ts';
+import { describePhase, nextStepOf, type PhaseStatus, remainingSteps } from './status.ts';
+import { requireReadableSteps } from './step-file.ts';
 import { allRunsOfPlan, stepHistory } from './step-task.ts';
 import { commitLastStep, completePhase } from './update-index.ts';
 import { publishBranch } from './worktree/branch.ts';
@@ -133,6 +134,7 @@ async function prepare(
   await enterBranch(name, gitOptions(workingRoot, configOf(), observer.signal), observer);
   const plan = requirePlan(workingRoot, name);
   await refuseMissingWork(plan);
+  requireReadableSteps(plan, remainingSteps(plan));
   const { config, warnings } = keepSandboxOfFlow(configOf(), runs());
   reportWarnings(observer, [...warnings, ...budgetWarnings(config, [worker], budget), ...planWarnings(plan, worker)]);
 

@@ -3,14 +3,18 @@ import path from 'node:path';
 import { type Check, LONGEST_TIMEOUT_SECONDS, type ProofKeys, visibleChecks } from '../../contract/contract.ts';
 import { splitContract } from '../../contract/frontmatter.ts';
 import { checkFrom, proofKeysFrom, refuseLargeContract } from '../../contract/parse.ts';
-import { Diagnostics, InvalidFileError } from '../../contract/problems.ts';
+import { Diagnostics, InvalidFileError, quoted } from '../../contract/problems.ts';
 import { type KeySet, readSettings, resolveKey, suggestKey } from '../../contract/read-mapping.ts';
 import { FRONTMATTER_KEYS, type Frontmatter, frontmatterSchema } from '../../contract/schema.ts';
 import { toNumber } from '../../contract/values.ts';
+import { unique } from '../../system/collections.ts';
 import { decodeText } from '../../system/decode.ts';
+import { type Warning, warningsFrom } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
-import { acceptanceScripts } from './acceptance.ts';
-import { type PhasePlan, type Step, staysInside } from './plan-files.ts';
+import { listSome } from '../../system/text.ts';
+import { checksInIndex } from './acceptance/index-checks.ts';
+import { readAcceptance } from './acceptance.ts';
+import { INDEX_FILE, type PhasePlan, type Step, staysInside } from './plan-files.ts';
 
 export interface StepFile extends ProofKeys, Pick<Frontmatter, 'sandbox'> {
   /** Absolute. */
@@ -20,6 +24,8 @@ export interface StepFile extends ProofKeys, Pick<Frontmatter, 'sandbox'> {
   scope: string[];
   outOfScope: string[];
   checks: Check[];
+  /** The commands that its acceptance sections speak of and that are no checks, each with its line. */
+  notRun: string[];
   expectRed: boolean;
   /** Whether the file says `expect_red: false`, which is not the same as leaving it out. */
   declinesRed: boolean;
@@ -61,7 +67,9 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
   const { values, body } = splitStep(text, file);
 
   const stated = (values.verify ?? []).map(checkFrom);
-  const scripts = checkedScripts(text, body, file).filter(
+  const indexFile = path.join(plan.folder, INDEX_FILE);
+  const { commands, notRun } = ownCommands(step, indexFile, file, text, body, values.verify !== undefined);
+  const scripts = commands.filter(
     (script) => !visibleChecks(stated).some(({ command, cwd }) => command === script && cwd === '.'),
   );
   return {
@@ -70,6 +78,7 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
     scope: [...new Set(values.scope)],
     outOfScope: [...new Set(values.out_of_scope)],
     checks: [...stated, ...scripts.map((command) => checkFrom({ command }))],
+    notRun,
     expectRed: values.expect_red ?? false,
     declinesRed: values.expect_red === false,
     ...proofKeysFrom(values),
@@ -78,15 +87,39 @@ export function readStepFile(plan: Pick<PhasePlan, 'folder'>, step: Step): StepF
   };
 }
 
-function checkedScripts(text: string, body: string, file: string): string[] {
-  const diagnostics = new Diagnostics(file);
+/** Those of the step's text and of its entry in the index. */
+function ownCommands(step: Step, indexFile: string, file: string, text: string, body: string, statesChecks: boolean) {
   const bodyLine = text.slice(0, text.length - body.length).split('\n').length;
-  const scripts = acceptanceScripts(body, (line, { message, fix }) =>
-    diagnostics.problem(bodyLine + line, `In this check, ${message}.`, fix),
-  );
+  const inText = readAcceptance(body, statesChecks);
+  const inIndex = checksInIndex(step, indexFile);
 
-  if (diagnostics.problems.length > 0) throw new InvalidFileError('STEP_INVALID', diagnostics.problems);
-  return scripts;
+  const problems = inText.problems.map((problem) => ({ ...problem, file, line: bodyLine + problem.line }));
+  problems.sort((one, other) => one.line - other.line).push(...inIndex.problems);
+  if (problems.length > 0) throw new InvalidFileError('STEP_INVALID', problems);
+
+  return {
+    commands: unique([...inText.scripts, ...inIndex.commands]),
+    notRun: inText.notRun.map(({ line, command }) => `${quoted(command)} (line ${bodyLine + line})`),
+  };
+}
+
+/** Reports the problems of all these steps at once. */
+export function requireReadableSteps(plan: PhasePlan, steps: Step[]): void {
+  const problems = steps.flatMap((step) => {
+    try {
+      readStepFile(plan, step);
+      return [];
+    } catch (error) {
+      if (error instanceof InvalidFileError) return error.problems;
+      throw error;
+    }
+  });
+  if (problems.length > 0) throw new InvalidFileError('STEP_INVALID', problems);
+}
+
+export function notRunWarning({ notRun }: StepFile, { step }: Step): Warning[] {
+  const message = `Step ${step} speaks of commands that are not run: ${listSome(notRun)}. Put those that are checks in a \`\`\`sh block.`;
+  return warningsFrom({ CHECK_NOT_UNDERSTOOD: notRun.length > 0 && message });
 }
 
 export function stepFileName({ step }: Pick<Step, 'step'>): string {

@@ -148,17 +148,25 @@ test('a worker that only crashes, or is not installed, is a failure, and is anno
   expect(box.inbox.json()).toMatchObject([{ title: 'Failed: repo' }, { title: 'Failed: repo', status: 'stopped' }]);
 });
 
-test.each([
-  ['no channel is set', 'no channel is set', async () => []],
-  ['every try fails', '503', async () => [{ kind: 'webhook', url: (await receiver(replying(503))).url }]],
-])('when %s, that is a delivery blocker and the verdict stands', async (_, cause, channels) => {
+test('when every try fails, that is a delivery blocker and the verdict stands', async () => {
   const box = await longrunBox(`${FIX} claimDone();`);
-  box.configure({ notify: await channels() });
+  box.configure({ notify: [{ kind: 'webhook', url: (await receiver(replying(503))).url }] });
   const { code, stdout, stderr } = await box.cli(box.runArgs());
 
   expect(code).toBe(0);
-  expect(stderr.includes('NO_CHANNEL')).toBe(cause !== '503');
+  expect(stderr).not.toContain('NO_CHANNEL');
   for (const text of [stdout, box.read('.codex-longrun/blockers.md'), (await box.cli(['longrun', 'report'])).stdout])
-    expect(text.replace(/\s+/g, ' ')).toMatch(new RegExp(`Delivery blocker.*${cause}`));
+    expect(text.replace(/\s+/g, ' ')).toMatch(/Delivery blocker.*503/);
   expect(box.state()).toMatchObject({ objective: OBJECTIVE, phase_status: 'done', blockers: [] });
+});
+
+test('having no channel is a warning, and blocks nothing', async () => {
+  const box = await longrunBox(`${FIX} claimDone();`);
+  box.configure({ notify: [] });
+  const { code, stdout, stderr } = await box.cli(box.runArgs());
+
+  expect(code).toBe(0);
+  expect(stderr).toContain('NO_CHANNEL');
+  for (const text of [stdout, box.read('.codex-longrun/blockers.md'), (await box.cli(['longrun', 'report'])).stdout])
+    expect(text).not.toContain('Delivery blocker');
 });

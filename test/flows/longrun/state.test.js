@@ -127,3 +127,21 @@ test.each([
   expect(fs.readFileSync(box.path('.codex-longrun/progress.md')).equals(content)).toBe(true);
   expect(box.has('../signals/prompt-1')).toBe(false);
 });
+
+test('a notebook that another tool has written is headed by what it says, and is not called verified', async () => {
+  const box = await longrunBox('');
+  await box.longrun('init', '--objective', 'Theirs');
+
+  for (const [written, status] of [
+    ['complete', 'done-unverified'],
+    ['blocked', 'blocked'],
+    ['testing', 'interrupted'],
+  ]) {
+    box.setState({ phase_status: written });
+    expect(await box.longrun('report')).toMatchObject({
+      status,
+      verified: false,
+      report: expect.stringContaining(`# Long run: ${status}`),
+    });
+  }
+});

@@ -133,3 +133,23 @@ test("a folder that a worker scaffolds with its own repository is in the step's 
   expect({ code, stderr }).toEqual({ code: 0, stderr: expect.stringContaining('NESTED_GIT_MOVED') });
   expect(box.git('diff', '--name-only', 'main', 'feat-mvp', '--', 'src')).toBe('src/app/index.js\nsrc/done.txt');
 });
+
+test('an unclear step stops the phase before any worker, a listed check fails wrong work, and the phase is given up', async () => {
+  const step = (line) => `# Step 1\n\nWrite src/1.txt.\n\n## 검증\n\n- ${line}\n`;
+  const box = planned({
+    config: { maxAttempts: 1 },
+    files: { 'phases/mvp/step1.md': step('`grep right src/1.txt` ei osumia') },
+  });
+  const { exit, error } = await box.runPhase('--worktree');
+  expect([exit, error.code, error.problems[0].line, box.starts()]).toEqual([2, 'STEP_INVALID', 7, '']);
+
+  box.write('phases/mvp/step1.md', step('`grep right src/1.txt`'));
+  const failed = await box.runPhase('--worktree');
+  expect(failed).toMatchObject({ exit: 1, steps: [{ status: 'completed' }, { status: 'error' }] });
+
+  const { code, stderr } = await box.cli(['phase', 'close', 'mvp']);
+  expect([code, fs.existsSync(failed.worktree), subjectsOnBranch(box)]).toEqual([0, false, commitsOf(0)]);
+  expect(stderr).toMatch(/FILES_KEPT.*src\/1\.txt/s);
+  expect(await box.json(['phase', 'status', 'mvp'])).toMatchObject({ status: 'pending', worktree: null });
+  expect(await box.json(['phase', 'close', 'mvp'])).toMatchObject({ exit: 3, error: { code: 'WRONG_STATE' } });
+});
