@@ -63,6 +63,7 @@ test.each([
   ['- `make test`\n- `npm test` menee läpi', 3, /not clear/],
   ['- `make test`\n- All tests pass with `npm test`', 3, /not clear/],
   [`${block('npm test')}- \`npm test\` fails, as intended`, 5, /not clear/],
+  ['1. `cd web`\n2. `npm test`', 2, /not clear/],
   ['Do not run:\n- `npm run deploy`', 3, /not clear/],
   ['> `npm test`', 2, /looks like a command/],
   [block('assert total() == 3', 'python'), 3, /looks like a command/],

@@ -20,6 +20,8 @@ const LEAD_IN =
   /^(?:[^\p{L}]*|[^`:：\n]{1,60}[:：][\s*_]*|(?:(?:then |first )?(?:run|execute)|running|(?:ensure|confirm|verify|check|make sure)(?: that)?|运行|执行)\s*)$/iu;
 const BETWEEN_COMMANDS = /^(?:[\s,，、·+/*]|&&|and|then|및|와|과|和|と)*$/;
 const ONLY_SAYS_RUN = /^(?:[\s.。,;*_]|[을를] ?|실행(?:한다)?|を実行(?:する)?)*$/;
+/** Each item is a check of its own, so this would not reach the items after it. */
+const ONLY_PREPARES = /^(?:cd|export|source) [^&;|]*$/;
 const SETS_OFF_REMARK = /^[\s*]*[-–—(（:：#]/;
 /** A remark that says what the command prints, or changes about it, asks for more than its exit code. */
 const SAYS_OUTPUT = /\b(?:prints?|outputs?|shows?|returns?|lists?|contains?|from|inside)\b|\bin `|출력|에서|输出|出力/i;
@@ -65,6 +67,7 @@ function readLine(text: string, isItem: boolean, isProcedure: boolean, introduct
           : 'mention',
       );
     if (onlyShows(command)) return as('mention');
+    if (ONLY_PREPARES.test(command)) return as('unclear');
     // Words after a search may say, in any language, that it should find nothing.
     if (isSearch(command)) return as(isAlone && !isQualified ? 'check' : 'unclear');
     if (isUnderstood && (isSure || (isAlone && isItem && !readsAsProse(command)))) return as('check');
@@ -83,5 +86,11 @@ function readBareLine(text: string, introduction: string): Reading[] {
   const isSentence =
     /^(?:test|make|find|go|set|export|diff|source|touch|exit|task|next|coverage|just|bundle) [^-./]/.test(command);
   if (isSentence && !/^(?:make [\w-]+|go (?:test|vet|build)\b.*)$/.test(command)) return [];
-  return [{ kind: isPlain && !/ \(/.test(command) ? 'check' : 'unclear', command, remark: '' }];
+  return [
+    {
+      kind: isPlain && !/ \(/.test(command) && !ONLY_PREPARES.test(command) ? 'check' : 'unclear',
+      command,
+      remark: '',
+    },
+  ];
 }

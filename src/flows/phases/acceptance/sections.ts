@@ -37,7 +37,8 @@ export function acceptanceBlocks(body: string): SectionBlock[] {
     const section = sectionNamed(bold ?? plain ?? '');
     const rest = block.text.slice(label.length);
     const standsAlone = label !== '' && /^(?:$|\n)/.test(rest);
-    const isLabel = bold === undefined ? standsAlone && !/^(?:run|then)\b/i.test(label) : standsAlone || block.kind === 'paragraph';
+    const isLabel =
+      bold === undefined ? standsAlone && !/^(?:run|then)\b/i.test(label) : standsAlone || block.kind === 'paragraph';
     if (open?.depth === LABEL_DEPTH && isLabel) open = { section: section ?? 'later', depth: LABEL_DEPTH };
 
     // As an item with its command behind it, a label says nothing about the items that follow.
