@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { shellCommand } from '../../../src/checks/shell.ts';
 import { readAcceptance } from '../../../src/flows/phases/acceptance.ts';
-import { stepKind } from '../../../src/flows/phases/plan-files.ts';
 import { readStepFile } from '../../../src/flows/phases/step-file.ts';
 import { sandbox } from '../../support/sandbox.js';
 
@@ -20,7 +19,6 @@ test.each([
   ['`npm test`\n`make lint`', ['npm test', 'make lint']],
   ['| What | Command | Result |\n|-|-|-|\n| Tests | `npm test \\| cat` | passes |', ['npm test | cat']],
   [block('go test ./...', 'text'), ['go test ./...']],
-  [block('pytest -q', 'python'), ['pytest -q']],
   ['\n    cargo test\n', ['cargo test']],
   [block('make test') + block('모든 테스트가 통과한다', ''), ['make test']],
   [block('! grep -r TODO src # finds nothing'), ['! grep -r TODO src # finds nothing']],
@@ -64,6 +62,7 @@ test.each([
   ['- `make test`\n- All tests pass with `npm test`', 3, /not clear/],
   [`${block('npm test')}- \`npm test\` fails, as intended`, 5, /not clear/],
   ['1. `cd web`\n2. `npm test`', 2, /not clear/],
+  [block('pytest -q', 'python'), 3, /not clear/],
   ['Do not run:\n- `npm run deploy`', 3, /not clear/],
   ['> `npm test`', 2, /looks like a command/],
   [block('assert total() == 3', 'python'), 3, /looks like a command/],
@@ -106,5 +105,4 @@ test("the index's commands are checks, and `verify` settles an unclear text", ()
   expect(() => checksOf({ step: 0, success_metric: 'F1 above 0.9' })).toThrow(/index.json:1: .*not look like/);
   expect(() => checksOf({ step: 0, success_metric: 'test -f runs/{run_dir}/a' })).toThrow(/yet to make/);
   expect(checksOf({ step: 1 })).toEqual([]);
-  expect(stepKind({ status: 'approved' })).toBe('completed');
 });

@@ -145,11 +145,11 @@ test('a top index that is missing or unreadable is left alone', () => {
 
 test.each([
   ['pending', ['Pending', 'IN_PROGRESS']],
-  ['completed', ['completed', 'Done', 'complete']],
+  ['completed', ['completed', 'Done', 'complete', 'approved']],
   ['error', ['ERROR']],
   ['blocked', ['blocked']],
   ['passed-over', ['deferred', 'Skipped', 'cancelled']],
-  ['unknown', ['approved', '']],
+  ['unknown', ['awaiting-review', '']],
 ])('a step is %s with a status in %j', (kind, statuses) => {
   for (const status of statuses) expect(stepKind({ status })).toBe(kind);
 });

@@ -7,6 +7,7 @@ export type CodeBlock = Extract<Block, { kind: 'code' }>;
 
 const WINDOWS_LANGUAGE = /^(powershell|pwsh|ps1?|cmd|bat)$/i;
 const POSIX_LANGUAGE = /^(sh|bash|zsh)$/i;
+const PLAIN_TEXT = /^(te?xt|plain(text)?)$/i;
 const DATA_LANGUAGE =
   /^(|te?xt|plain(text)?|json[c5]?|ya?ml|toml|xml|html|csv|md|markdown|diff|log|output|ini|mermaid)$/i;
 
@@ -39,7 +40,7 @@ export function kindOfBlock(block: CodeBlock, before: Block | undefined): 'check
   }
 
   if (!isShellBlock({ language: '' }, before)) return 'text';
-  if (lines.every(isCommand)) return 'check';
+  if (PLAIN_TEXT.test(block.language) && lines.every(isCommand)) return 'check';
   if (isCommand(first)) return 'unclear';
   return DATA_LANGUAGE.test(block.language) && !lines.some(isCommand) ? 'text' : 'mention';
 }
