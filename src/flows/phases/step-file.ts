@@ -95,10 +95,11 @@ function ownCommands(step: Step, indexFile: string, file: string, text: string, 
 
   const problems = inText.problems.map((problem) => ({ ...problem, file, line: bodyLine + problem.line }));
   problems.sort((one, other) => one.line - other.line).push(...inIndex.problems);
-  if (problems.length > 0) throw new InvalidFileError('STEP_INVALID', problems);
+  const commands = unique([...inText.scripts, ...inIndex.commands]);
+  if (problems.length > 0) throw new InvalidFileError(commands.length > 0 ? 'STEP_INVALID' : 'NO_COMMANDS', problems);
 
   return {
-    commands: unique([...inText.scripts, ...inIndex.commands]),
+    commands,
     notRun: inText.notRun.map(({ line, command }) => `${quoted(command)} (line ${bodyLine + line})`),
   };
 }
