@@ -57,6 +57,8 @@ export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker'
   role: Contract['role'] | null;
   /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
   folder: string;
+  /** Absent unless it came from a task list. */
+  taskList?: Contract['taskList'];
   steps: string[];
   criteria: string[];
   /** What it was made from, such as a contract's hash. Scheduling the same again adds nothing. */
@@ -70,6 +72,8 @@ export interface Progress {
   blocker: 'dependencies' | 'question' | 'obstacle' | null;
   /** Its question is whether work is still needed: the checks passed before its worker, which changed nothing. */
   isFulfilled: boolean;
+  /** A person has decided that its plan lands without it. */
+  isLeftOut: boolean;
   pausedFrom: Status | null;
   /** The sequence number of the last run before this round of execution, and before this state. */
   roundFrom: number;
@@ -81,6 +85,8 @@ export interface Progress {
   /** The latest warnings about its worktree. */
   warnings: Warning[];
   revisions: number;
+  /** The number of the last revision that a person asked for. Only later ones count towards the limit. */
+  revisionsFrom: number;
   retries: number;
   freshnessConflicts: number;
   /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
@@ -115,6 +121,22 @@ export interface Progress {
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
   mergeCommit: string | null;
+
+  /** The files of its reviewed change, from the root. Null if they are not known, or too many. */
+  changedFiles: string[] | null;
+  /** The batch that it is merging, as its first task. */
+  batch: Batch | null;
+  /** It has left a batch, and joins no other until it is approved again. */
+  mergesAlone: boolean;
+  /** How many checks its merge, or the batch that it was first in, had to run. */
+  mergeChecks: number;
+}
+
+export interface Batch {
+  /** Where the plan's branch was. */
+  tip: string;
+  /** Each with its reviewed commit, and the commit that merges that into the one before. */
+  tasks: { id: string; head: string; commit: string }[];
 }
 
 export interface Conflict {
@@ -132,6 +154,7 @@ export const NO_PROGRESS: Progress = {
   reason: null,
   blocker: null,
   isFulfilled: false,
+  isLeftOut: false,
   pausedFrom: null,
   roundFrom: 0,
   stageFrom: 0,
@@ -139,6 +162,7 @@ export const NO_PROGRESS: Progress = {
   answers: [],
   warnings: [],
   revisions: 0,
+  revisionsFrom: 0,
   retries: 0,
   freshnessConflicts: 0,
   voids: 0,
@@ -158,6 +182,10 @@ export const NO_PROGRESS: Progress = {
   weakening: null,
   conflict: null,
   mergeCommit: null,
+  changedFiles: null,
+  batch: null,
+  mergesAlone: false,
+  mergeChecks: 0,
 };
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {

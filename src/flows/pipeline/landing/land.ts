@@ -30,13 +30,14 @@ import { howToLand, landingRecordOf } from './options.ts';
 import { preparePullRequest } from './pull-request.ts';
 import { dropRemovedCommits, removedFromBase } from './rewritten-base.ts';
 import { hasChanges, squash, squashOntoBranch } from './squash.ts';
+import { pastEditedLists } from './ticks.ts';
 
 const REFRESH_SOURCE = 'refresh';
 const MOST_ROUNDS = 3;
 const LANDING_REFUSED = 'LANDING_REFUSED';
 
 /**
- * Lands a plan whose tasks are all merged. No base moves until every project's branch has passed its checks. `isBlocked`
+ * Lands a plan whose tasks are all merged or left out. No base moves until every project's branch has passed its checks. `isBlocked`
  * says that it has recorded a problem on a branch.
  */
 export async function land(plan: Plan, configFor: (projectId: string) => Config, observer: FlowObserver) {
@@ -62,7 +63,7 @@ export async function land(plan: Plan, configFor: (projectId: string) => Config,
   };
 
   if (await forEachBranch(bringUpToDate)) await forEachBranch(landBranch);
-  if (await markDeliveredIfLanded(getPlan(plan.id))) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
+  if (await markDeliveredIfLanded(getPlan(plan.id), observer)) observer.onMessage?.(`${planLabelOf(plan)}: delivered`);
 
   transaction(() => {
     if (getPlan(plan.id).state === 'landing') updatePlan(plan.id, { state: 'open' });
@@ -138,7 +139,11 @@ async function landBranch(landing: Landing): Promise<boolean> {
     const moveBase = async () => {
       if (squashes && !isCurrent) return `${branch.base} keeps moving.`;
       const commit = squashes ? await squash(landing, checked, [base]) : checked;
-      return fastForwardBranch(branch.base, commit, git, { from: base, code: LANDING_REFUSED });
+      return fastForwardBranch(branch.base, commit, git, {
+        from: base,
+        code: LANDING_REFUSED,
+        around: (tree, step) => pastEditedLists(branch, { tree, base, checked }, step),
+      });
     };
     const obstacle = isRewritten ? `${branch.base} keeps being rewritten.` : await moveBase();
     if (obstacle === null) return true;

@@ -7,6 +7,7 @@ import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
+import { hasFailedAtRevisionLimit } from '../states.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
 
@@ -68,7 +69,7 @@ function taskItems(plan: Plan): AttentionItem[] {
   return tasks.flatMap((task) => {
     const cause = stranded.get(task.id);
     const kind = cause ? 'stranded' : attentionKindOf(task);
-    if (kind === undefined) return [];
+    if (kind === undefined || task.progress.isLeftOut) return [];
 
     const usual = kind === 'approval' ? 'It has passed its checks and its review.' : `It is ${task.status}.`;
     const why = cause ? `It waits for ${labelOf(cause)}, which is ${cause.status}.` : (task.progress.reason ?? usual);
@@ -122,6 +123,8 @@ function nextFor(task: PlanTask): string {
   const answer = command('answer', ' "<your answer>"');
   if (task.status === 'merge_conflict') return `${mergeCommand(task)}, commit, then ${command('resolve')}`;
 
+  if (hasFailedAtRevisionLimit(task))
+    return `${requestChanges} to go on from its work, or ${command('retry')} to start afresh`;
   if (task.progress.isFulfilled)
     return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
 
