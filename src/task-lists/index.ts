@@ -65,7 +65,7 @@ export function readList(list: FoundList): TaskList {
   return readerOf(list).read(list.path, list.tag);
 }
 
-/** `tasks` are from a `readList` of the list as it is now. */
+/** `tasks` are from a `readList` of the list as it is now, and in its order. */
 export function tickTasks(list: FoundList, tasks: ListedTask[]): Promise<void> {
   return readerOf(list).tick(list.path, tasks, list.tag);
 }

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ListEntry } from '../contract/list-entry.ts';
-import { groupBy, unique } from '../system/collections.ts';
+import { groupBy } from '../system/collections.ts';
 import { toAgentctlError, type Warning } from '../system/errors.ts';
 import { oneLine } from '../system/text.ts';
 import { type FoundList, readList, tickTasks } from './index.ts';
@@ -35,10 +35,9 @@ export async function tickEntries(workspace: string, { list, entries }: ListEntr
   try {
     const { tasks } = readList(found);
     const matches = entries.map((entry) => ({ entry, candidates: candidatesFor(entry, tasks) }));
-    const open = matches
-      .flatMap(({ candidates }) => (candidates.length === 1 ? candidates : []))
-      .filter(({ state }) => state !== 'done');
-    if (open.length > 0 && !onlyFind) await tickTasks(found, unique(open));
+    const matched = new Set(matches.flatMap(({ candidates }) => (candidates.length === 1 ? candidates : [])));
+    const open = tasks.filter((task) => matched.has(task) && task.state !== 'done');
+    if (open.length > 0 && !onlyFind) await tickTasks(found, open);
 
     return matches.flatMap(({ entry, candidates }) => {
       if (candidates.length === 0) return notTicked(entry, 'The list no longer has a task with these words.');

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { findLists } from '../../src/task-lists/index.ts';
+import { tickEntries } from '../../src/task-lists/tick-entries.ts';
 import { outline, project, reasons } from './records.js';
 
 const EXPORT = '.beads/issues.jsonl';
@@ -21,9 +22,9 @@ else if (!ids('refused').includes(args.at(-1))) fs.appendFileSync('closed', args
 else { console.error('blocked by open issues'); process.exit(1); }
 `;
 
-function withEpic(refused = '') {
+function withEpic(refused = '', others = []) {
   const lines = [issue('e'), issue('e.1', {}, { e: 'parent-child' }), issue('e.2', {}, { e: 'parent-child' })];
-  const box = project({ [EXPORT]: lines.join('\n'), 'bin/bd': BD, closed: '', refused });
+  const box = project({ [EXPORT]: [...lines, ...others].join('\n'), 'bin/bd': BD, closed: '', refused });
   fs.chmodSync(path.join(box.root, 'bin/bd'), 0o755);
   vi.stubEnv('PATH', path.join(box.root, 'bin'));
   return box;
@@ -83,6 +84,17 @@ test('a tick runs `bd close`, also for the parent that it finishes, although the
   await box.tick(['e.1', 'e.2']);
   expect(box.text('closed')).toBe('e.1\ne.2\ne\n');
   expect(box.text(EXPORT)).toBe(before);
+});
+
+test('an issue is closed after what blocks it, be that an epic, since `bd` refuses it before', async () => {
+  const box = withEpic('', [
+    issue('a', { priority: 0 }, { b: 'blocks' }),
+    issue('b', { priority: 1 }, { e: 'blocks' }),
+  ]);
+  const entries = ['a', 'b', 'e.2', 'e.1'].map((id) => ({ path: EXPORT, format: 'beads', id, text: 'T' }));
+
+  expect(await tickEntries(box.root, { list: entries[0], entries })).toEqual([]);
+  expect(box.text('closed')).toBe('e.1\ne.2\ne\nb\na\n');
 });
 
 test('when `bd` refuses or is missing, or there is no export, the error has the command to type', async () => {

@@ -1,6 +1,6 @@
 import { groupBy } from '../../system/collections.ts';
 import type { ListedTask } from '../task-list.ts';
-import { type Item, isAmong, isFinished } from './item.ts';
+import { type Item, isFinished, isItemOf } from './item.ts';
 
 /** The items that have an id. There are several where a list repeats it. */
 export type FindItems = (id: string) => Item[];
@@ -38,17 +38,21 @@ export function leavesByParent(items: Item[]): Map<Item, Item[]> {
   return leaves;
 }
 
-/** The items of `tasks` that are not done yet, and then the parents that they finish, from the bottom up. */
+/**
+ * The items of `tasks` that are not done yet, in that order, with each parent right after the subtask that finishes it.
+ * beads refuses to close an issue before what it depends on.
+ */
 export function itemsToTick(items: Item[], tasks: ListedTask[]): Item[] {
-  const chosen = items.filter((item) => item.skipped === undefined && isAmong(item, tasks));
-  const ticked = new Set(chosen);
-
-  for (const item of ticked) {
+  const ticked = new Set<Item>();
+  const tick = (item: Item) => {
+    ticked.add(item);
     for (const parent of item.parents.filter((parent) => !isFinished(parent) && parent.skipped === undefined)) {
       const children = items.filter((child) => child.parents.includes(parent));
-      if (!parent.hasUnreadSubtask && children.every((child) => ticked.has(child) || isFinished(child)))
-        ticked.add(parent);
+      if (!parent.hasUnreadSubtask && children.every((child) => ticked.has(child) || isFinished(child))) tick(parent);
     }
-  }
+  };
+
+  for (const task of tasks)
+    for (const item of items) if (item.skipped === undefined && isItemOf(task, item)) tick(item);
   return [...ticked].filter((item) => item.state !== 'done');
 }

@@ -55,11 +55,8 @@ export const notTakenOf = (item: Item, reason: string): NotTaken => ({
 });
 
 /** Ids repeat, so the place and the title count too. */
-export function isAmong(item: Item, tasks: ListedTask[]): boolean {
-  return tasks.some(
-    ({ id, title, file, line }) =>
-      id === item.id && title === item.title && line === item.line && path.resolve(file) === path.resolve(item.file),
-  );
+export function isItemOf({ id, title, file, line }: ListedTask, item: Item): boolean {
+  return id === item.id && title === item.title && line === item.line && path.resolve(file) === path.resolve(item.file);
 }
 
 /** The title on one line, or else the first line of the description. */
