@@ -26,19 +26,23 @@ export function candidatesFor(key: TaskKey, tasks: ListedTask[]): ListedTask[] {
   return sameId.length > 0 ? sameId : sameDetails;
 }
 
+type Imported = TaskKey & { hasLanded?: boolean };
+
 /** The closest kind of match comes first. Within one kind, tasks are paired in their order. */
-const MATCHES: ((key: TaskKey) => unknown[])[] = [
+const MATCHES: ((key: Imported) => unknown[])[] = [
   (key) => [textOf(key), key.details, key.id],
   (key) => [textOf(key), key.details],
+  (key) => [textOf(key), key.id, Boolean(key.hasLanded)],
   (key) => [textOf(key), key.id],
+  (key) => [textOf(key), Boolean(key.hasLanded)],
   (key) => [textOf(key)],
 ];
 
 /** Gives the key of each task that has one, by the task's position. A task may have been renumbered, moved or reworded. */
-export function pairWithTasks<Key extends TaskKey>(keys: Key[], tasks: ListedTask[]): Map<number, Key> {
+export function pairWithTasks<Key extends Imported>(keys: Key[], tasks: ListedTask[]): Map<number, Key> {
   const pairs = new Map<number, Key>();
   const unpaired = new Set(keys);
-  const current = tasks.map((task, position) => ({ ...fullKeyOf(task), position }));
+  const current = tasks.map((task, position) => ({ ...fullKeyOf(task), hasLanded: task.state === 'done', position }));
   const free = () => current.filter(({ position }) => !pairs.has(position));
   const pair = (key: Key, task: { position: number } | undefined) => {
     if (task === undefined || pairs.has(task.position) || !unpaired.delete(key)) return;
@@ -52,6 +56,8 @@ export function pairWithTasks<Key extends TaskKey>(keys: Key[], tasks: ListedTas
 
   const rest = free();
   const reworded = [...unpaired].flatMap((key) => {
+    // People delete finished lines, and "Add tests" has not done the work of a later "Add tests for fines".
+    if (key.hasLanded && key.id === undefined) return [];
     const sameId = key.id === undefined ? [] : rest.filter(({ id }) => id === key.id);
     const least = sameId.length > 0 ? ALIKE_WITH_SAME_ID : ALIKE;
     return (key.id === undefined ? rest : sameId)

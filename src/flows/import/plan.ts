@@ -75,7 +75,9 @@ function changesTo({ listed, key, outcome, known, after }: PlannedTask): string[
 
   const label = labelOf(known);
   if (outcome === 'landed')
-    return [`${label} has landed, but the list has it open as ${labelOf(key)}. It is not imported again.`];
+    return [
+      `${label} has landed, but the list has it open as ${labelOf(key)}. To have it done again, give it ${key.id ? 'another id and ' : ''}other words.`,
+    ];
   if (outcome === 'left out') {
     const isPending = !known.hasLanded && howToDrop(known) !== '';
     return isPending ? [`${label} is now ${listed.state} in the list.${howToDrop(known)}`] : [];

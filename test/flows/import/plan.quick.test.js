@@ -76,6 +76,15 @@ test('tasks with the same words are told apart by their details, also when anoth
   expect(candidatesFor(keysOf(before)[1], after)).toEqual([after[2]]);
 });
 
+test('a task that has landed does not stand for a new one with the same or more words', () => {
+  const landed = imported(listOf([null, 'Add tests'])).map((task) => ({ ...task, hasLanded: true }));
+  const outcomesOf = (...rows) => plan(listOf(...rows), landed).tasks.map(({ outcome }) => outcome);
+
+  expect(outcomesOf([null, 'Add tests'])).toEqual(['landed']);
+  expect(outcomesOf([null, 'Add tests for fines'])).toEqual(['new']);
+  expect(outcomesOf([null, 'Add tests'], [null, 'Add tests', { state: 'done' }])).toEqual(['new', 'left out']);
+});
+
 test('a tick finds no task that was reworded, and both of two that are alike', () => {
   const twins = listOf([null, 'Tidy up'], [null, 'Tidy up']);
 
