@@ -185,7 +185,8 @@ function linesOnUnmerged({ id, state, deliveryStatus, leftOut }: PlanSummary, ta
     return [`Retry the tasks that are not merged, or ${other} ${id}`];
   }
 
-  const later = state === 'delivered' ? ' Their work is kept. To do them later, add their contracts again.' : '';
+  const later =
+    state === 'delivered' ? ' Their work is kept. To do them later, add their contracts or list again.' : '';
   return leftOut.length === 0 ? [] : [`Left out, and not done: ${printable(listSome(leftOut))}.${later}`];
 }
 

@@ -148,5 +148,6 @@ function nextFor(task: PlanTask): string {
     blocked: task.progress.blocker === 'question' ? answer : 'Mend that, then: agentctl pipeline run',
     paused: command('resume'),
   };
-  return byStatus[task.status] ?? `${command('retry')}, or correct its contract and add that again`;
+  const source = task.spec.taskList ? 'its contract, or its words in the list,' : 'its contract';
+  return byStatus[task.status] ?? `${command('retry')}, or correct ${source} and add that again`;
 }
