@@ -18,7 +18,7 @@ export function planTaskWithId(id: string): PlanTask {
   return findPlanTask(id) ?? notFound('task', id);
 }
 
-export function notFound(kind: 'project' | 'run' | 'task' | 'phase' | 'longrun', name: string): never {
+export function notFound(kind: 'project' | 'run' | 'task' | 'plan' | 'phase' | 'longrun', name: string): never {
   const hint = 'Pick one from the lists. The board knows only the AGENTCTL_HOME that it was started with.';
   throw usageError(`${kind.toUpperCase()}_NOT_FOUND`, `There is no ${kind} "${oneLine(name)}".`, hint);
 }

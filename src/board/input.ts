@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { TASK_TYPES } from '../contract/contract.ts';
 import { FINAL_STATUSES } from '../evidence/status.ts';
+import { LONGRUN_ACTIONS, PHASE_ACTIONS, PLAN_ACTIONS } from '../flows/overview/ways-on.ts';
 import { ACTION_NAMES } from '../flows/pipeline/actions/rules.ts';
 import { usageError } from '../system/errors.ts';
 import { TASK_ACTIONS } from '../tasks/choices.ts';
@@ -26,8 +27,9 @@ export const actionRequest = z.object({
     z.object({ on: z.literal('run'), action: z.enum(TASK_ACTIONS), runId: z.string() }),
     z.object({ on: z.literal('goal'), action: z.enum(['continue', 'answer']), ref: z.int(), version }),
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
-    z.object({ on: z.literal('phase'), action: z.literal('retry'), projectKey, dir: z.string(), version }),
-    z.object({ on: z.literal('longrun'), action: z.literal('answer'), projectKey, task: z.string(), version }),
+    z.object({ on: z.literal('plan'), action: z.enum(PLAN_ACTIONS), id: z.string(), projectId: z.string(), version }),
+    z.object({ on: z.literal('phase'), action: z.enum(PHASE_ACTIONS), projectKey, dir: z.string(), version }),
+    z.object({ on: z.literal('longrun'), action: z.enum(LONGRUN_ACTIONS), projectKey, task: z.string(), version }),
   ]),
   note: z.string().default(''),
   /** For `accept`. Without it the work is left uncommitted. */

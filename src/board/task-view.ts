@@ -2,9 +2,10 @@ import { loadHistory } from '../attempts/history.ts';
 import { isWorkspaceRun, type TaskHistory } from '../attempts/task-state.ts';
 import { goalOf } from '../contract/goal.ts';
 import { actionsOnTask } from '../flows/overview/actions.ts';
+import { actionsOnHeldTask } from '../flows/overview/inbox.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { withEveryFileChecked } from '../flows/overview/seals.ts';
-import { projectNameOf } from '../flows/overview/sources.ts';
+import { projectNameOf, withCommandsOf } from '../flows/overview/sources.ts';
 import { isBeingSolved } from '../flows/runtime/task-locks.ts';
 import { isCombinedCheck } from '../job/plan.ts';
 import { remarksOf } from '../ledger/events.ts';
@@ -37,12 +38,12 @@ export async function taskView(task: TaskRecord) {
   const isOwned = isOwnedByFlow(history);
   const detail = describeTask(task);
   const obstacle = await obstacleOf(history);
-  const offers = actionsOnTask(history, obstacle);
+  const offers = isOwned ? await actionsOnHeldTask(task) : actionsOnTask(history, obstacle);
   const judged = judgedRunOf(history);
   const { result = null, problem = null } = judged ? resultOf(judged) : {};
   const mayAccept = offers.some(({ action }) => action === 'accept');
 
-  return {
+  return withCommandsOf(task.projectKey, {
     ...detail,
     taskRef: task.ref,
     history: detail.history.map(withEveryFileChecked),
@@ -50,7 +51,7 @@ export async function taskView(task: TaskRecord) {
     planTaskId: (last && planTaskOf(last)?.id) ?? null,
     isOwnedByFlow: isOwned,
     next: isOwned ? null : (obstacle?.next ?? awaitedStep(history)?.command ?? null),
-    obstacle,
+    obstacle: obstacle && withCommandsOf(task.projectKey, obstacle),
     question: offers.some(({ action }) => action === 'answer') ? questionOf(last) : null,
     /** The run that stands for the task's work. If its sealed files do not verify, `judged` is null and `problem` says why. */
     judgedRunId: judged?.id ?? null,
@@ -66,7 +67,7 @@ export async function taskView(task: TaskRecord) {
     remarks: remarksOf(task.ref),
     spending: spendingOf(history.runs),
     offers,
-  };
+  });
 }
 
 export async function raceView({ ref, title, projectKey }: TaskRecord) {

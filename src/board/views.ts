@@ -4,7 +4,7 @@ import { explainLineEndings } from '../evidence/verification.ts';
 import { actionsOnPlanTask, actionsOnTask } from '../flows/overview/actions.ts';
 import { planTaskOf } from '../flows/overview/plans.ts';
 import { withAlteredFlag, withEveryFileChecked } from '../flows/overview/seals.ts';
-import { namedProjects, projectNameOf } from '../flows/overview/sources.ts';
+import { namedProjects, projectNameOf, withCommandsOf } from '../flows/overview/sources.ts';
 import { configOf } from '../flows/pipeline/projects.ts';
 import { provedRunOf } from '../flows/pipeline/proof.ts';
 import { runsFor } from '../flows/pipeline/stage-work.ts';
@@ -19,6 +19,7 @@ import { readSealedResult, type SealedResult } from '../runs/sealed.ts';
 import { listRun, pageOfRuns } from '../runs/status.ts';
 import { loadPlan } from '../runs/stored-run.ts';
 import { escapePatch, LARGEST_SHOWN_PATCH_BYTES, readablePatchFile } from '../snapshot/patch-text.ts';
+import { forAnyFolder } from '../system/any-folder.ts';
 import { pick } from '../system/collections.ts';
 import { type AgentctlError, toAgentctlError } from '../system/errors.ts';
 import { readTaskDiff } from '../tasks/current-work.ts';
@@ -64,7 +65,7 @@ export async function runView(found: RunRecord) {
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
-    obstacle: obstacle?.runId === run.id ? obstacle : null,
+    obstacle: obstacle?.runId === run.id ? withCommandsOf(run.projectKey, obstacle) : null,
     /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
@@ -83,7 +84,7 @@ export async function planTaskView({ id }: PlanTask) {
   const proved = provedRunOf(task);
 
   return {
-    ...detail,
+    ...forAnyFolder(detail, { root: getProject(task.projectId).root, workTree: detail.worktree }),
     projectName: projectNameOf(getProject(task.projectId).key),
     history: runs.map(describeAttempt).map(withEveryFileChecked),
     judged: proved ? judgementIn(proved.result) : null,

@@ -11,6 +11,8 @@ import { type PhasePreview, previewPhase } from '../../flows/phases/preview.ts';
 import { type ReopenedStep, retryPhase, skipStep } from '../../flows/phases/retry.ts';
 import { type PhaseRun, runPhase } from '../../flows/phases/run.ts';
 import { type ListedPhase, listPhases, type PhaseStatus, phaseStatus } from '../../flows/phases/status.ts';
+import { phaseWaiting, waitingDrafts } from '../../flows/phases/waiting.ts';
+import { usersTreeOf } from '../../flows/phases/worktree/record.ts';
 import type { Budget } from '../../flows/runtime/budget.ts';
 import { locate } from '../../git/locate.ts';
 import { EXIT, type ExitCode, usageError } from '../../system/errors.ts';
@@ -19,6 +21,7 @@ import type { CommonInput } from '../define.ts';
 import { present, reportError, tell, warn } from '../output.ts';
 import { costCell, timeCell } from '../views/spending.ts';
 import { FAIL, firstFew, labelled, PASS, printableLines, shownPath, style, table, wrapped } from '../views/style.ts';
+import { waitingView } from '../views/waiting.ts';
 import { observeFlow } from '../waiting.ts';
 
 type PhaseInput = CommonInput & { name: string };
@@ -69,8 +72,16 @@ function presentDecision(json: boolean | undefined, decided: ReopenedStep, state
 }
 
 export async function status({ name, json }: Partial<PhaseInput>): Promise<void> {
-  if (name !== undefined) return present(json, await phaseStatus(process.cwd(), name), phaseView);
-  present(json, { phases: await listPhases(process.cwd()) }, ({ phases }) => phaseListView(phases));
+  const root = usersTreeOf(process.cwd());
+  const withWaiting = <Phase extends ListedPhase>(phase: Phase) => ({ ...phase, waiting: phaseWaiting(root, phase) });
+
+  if (name !== undefined) {
+    const phase = withWaiting(await phaseStatus(root, name));
+    return present(json, phase, () => [phaseView(phase), ...waitingView(phase)].join('\n\n'));
+  }
+  const [phases, drafts] = [(await listPhases(root)).map(withWaiting), waitingDrafts(root)];
+  const list = phases.length === 0 && drafts.length > 0 ? [] : [phaseListView(phases)];
+  present(json, { phases, drafts }, () => [...list, ...[...phases, ...drafts].flatMap(waitingView)].join('\n\n'));
 }
 
 export async function plan({ name, json, ...options }: PhaseInput & PlanOptions): Promise<ExitCode> {

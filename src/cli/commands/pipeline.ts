@@ -11,7 +11,7 @@ import { appendTask, latestPlan } from '../../flows/pipeline/plans/append.ts';
 import type { ScheduledTasks } from '../../flows/pipeline/plans/schedule.ts';
 import { configOf, projectAt, registerProject } from '../../flows/pipeline/projects.ts';
 import { detachPipeline, type PipelineRun, runPipeline } from '../../flows/pipeline/run.ts';
-import { type AttentionItem, listAttentionItems } from '../../flows/pipeline/views/attention.ts';
+import { type AttentionItem, foldersOf, listAttentionItems } from '../../flows/pipeline/views/attention.ts';
 import {
   type PipelineStatus,
   type PlanSummary,
@@ -23,6 +23,7 @@ import { describePlanTask, diffOfPlanTask, type PlanTaskDetail } from '../../flo
 import type { Budget } from '../../flows/runtime/budget.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { escapePatch } from '../../snapshot/patch-text.ts';
+import { forAnyFolder } from '../../system/any-folder.ts';
 import { EXIT, type ExitCode } from '../../system/errors.ts';
 import { displayName, listSome, oneLine, plural, printable } from '../../system/text.ts';
 import type { CommonInput } from '../define.ts';
@@ -111,11 +112,17 @@ function presentRun(ended: PipelineRun, json: boolean | undefined): ExitCode {
 }
 
 export async function status({ plan, all, json }: Input): Promise<void> {
-  present(json, await pipelineStatus(here(), { plan: planIfNamed(plan), all }), pipelineView);
+  const found = await pipelineStatus(here(), { plan: planIfNamed(plan), all });
+  present(json, found, pipelineView);
+
+  const isShown = (item: AttentionItem) => found.plans.some(({ id }) => id === item.plan.id);
+  if (!json && (await listAttentionItems(here().id)).some(isShown))
+    tell('Something waits for you. See what, and how to go on: agentctl pipeline attention');
 }
 
 export async function attention({ allProjects, json }: Input): Promise<void> {
-  const items = await listAttentionItems(allProjects ? undefined : here().id);
+  const found = await listAttentionItems(allProjects ? undefined : here().id);
+  const items = allProjects ? found.map((item) => forAnyFolder(item, foldersOf(item))) : found;
   present(json, { items }, () => attentionView(items) || 'Nothing waits for a decision.');
 }
 

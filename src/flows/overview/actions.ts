@@ -1,23 +1,24 @@
-import { fullTaskName } from '../../attempts/history.ts';
 import type { TaskHistory } from '../../attempts/task-state.ts';
 import { goalRecordOf } from '../../ledger/goals.ts';
 import { isLive } from '../../ledger/runs.ts';
 import { unlessAgentctlError } from '../../system/errors.ts';
 import { type Choice, isOwnedByFlow } from '../../tasks/choices.ts';
 import { choicesDespite, type Obstacle } from '../../tasks/obstacles.ts';
-import type { LongrunRecord } from '../longrun/record.ts';
-import type { ListedPhase } from '../phases/status.ts';
 import type { PlanTaskAction } from '../pipeline/actions/rules.ts';
 import { isBeingSolved } from '../runtime/task-locks.ts';
 import { runToContinue } from '../solve/continue-rules.ts';
+import type { LongrunAction, PhaseAction, PlanAction } from './ways-on.ts';
 
 /** An action that the board shows as a button. `version` lets it be refused if its subject has changed since. */
 export type AvailableAction =
   | { on: 'run'; action: Choice['action']; runId: string }
   | { on: 'goal'; action: 'continue' | 'answer'; ref: number; version: string }
-  | { on: 'plan-task'; action: PlanTaskAction; id: string; version: number }
-  | { on: 'phase'; action: 'retry'; projectKey: string; dir: string; version: string }
-  | { on: 'longrun'; action: 'answer'; projectKey: string; task: string; version: string };
+  /** `name` is set where the button stands beside another task. */
+  | { on: 'plan-task'; action: PlanTaskAction; id: string; version: number; name?: string }
+  | { on: 'plan'; action: PlanAction; id: string; projectId: string; version: string }
+  | { on: 'phase'; action: PhaseAction; projectKey: string; dir: string; version: string }
+  | { on: 'notification'; action: 'dismiss'; projectKey: string }
+  | { on: 'longrun'; action: LongrunAction; projectKey: string; task: string; version: string };
 
 export function actionsOnTask(history: TaskHistory, obstacle: Obstacle | null): AvailableAction[] {
   const last = history.runs.at(-1);
@@ -41,19 +42,4 @@ export function actionsOnTask(history: TaskHistory, obstacle: Obstacle | null): 
 
 export function actionsOnPlanTask(task: { id: string; version: number }, actions: PlanTaskAction[]): AvailableAction[] {
   return actions.map((action) => ({ on: 'plan-task', action, id: task.id, version: task.version }));
-}
-
-export function actionsOnPhase(projectKey: string, phase: ListedPhase): AvailableAction[] {
-  if (phase.status !== 'error' && phase.status !== 'blocked') return [];
-
-  const { dir, status, steps } = phase;
-  const stopped = steps.find((step) => step.status === status);
-  return [{ on: 'phase', action: 'retry', projectKey, dir, version: `${stopped?.step} ${stopped?.runId}` }];
-}
-
-export function actionsOnLongrun({ task, stretch: { ending } }: LongrunRecord): AvailableAction[] {
-  if (ending?.outcome !== 'blocked') return [];
-
-  const { projectKey } = task;
-  return [{ on: 'longrun', action: 'answer', projectKey, task: fullTaskName(task), version: ending.at }];
 }

@@ -1,23 +1,17 @@
 import { failedNotifications } from '../../ledger/events.ts';
-import { getProject } from '../../ledger/pipeline/projects.ts';
-import { getPlanTask } from '../../ledger/pipeline/tasks.ts';
 import { undecidedTasks } from '../../ledger/run-search.ts';
-import { findRunById } from '../../ledger/runs.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { flowContractsPrefix } from '../../tasks/choices.ts';
-import { questionOf } from '../../tasks/question.ts';
-import type { LongrunRecord } from '../longrun/record.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
-import { longrunCommand } from '../longrun/root.ts';
-import { isSupervised } from '../longrun/supervisor-control.ts';
-import { listPhases } from '../phases/status.ts';
-import { runsFor } from '../pipeline/stage-work.ts';
 import { listAttentionItems } from '../pipeline/views/attention.ts';
-import { actionsOnLongrun, actionsOnPhase, actionsOnPlanTask } from './actions.ts';
+import type { AvailableAction } from './actions.ts';
+import { longrunItems } from './longrun-items.ts';
+import { phaseItems } from './phase-items.ts';
+import { pipelineItem } from './plan-items.ts';
 import type { InboxItem } from './inbox-item.ts';
-import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
+import { type NamedProject, presentProjects, SourceReader, type UnreadableSource } from './sources.ts';
 import { oneForEachRace, taskItems } from './task-items.ts';
 
 export interface Inbox {
@@ -44,8 +38,7 @@ export async function readInbox(): Promise<Inbox> {
   const needs = [
     ...(await reader.read('the pipeline', pipelineItems)),
     ...oneForEachRace(await reader.readEach(tasks, nameOfTask, (task) => taskItems(task, projects))),
-    ...(await reader.readLongruns<InboxItem>(longrunItems)),
-    ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
+    ...(await flowItems(reader, projects)),
     ...notificationItems(projects),
     ...reader.unread.map(unreadableItem),
   ];
@@ -58,51 +51,22 @@ function unreadableItem({ source, reason }: UnreadableSource, index: number): In
 }
 
 async function pipelineItems(): Promise<InboxItem[]> {
-  return (await listAttentionItems()).map(({ kind, project, plan, task, reason, actions, next }) => ({
-    key: task?.id ?? `${plan.id}:${project.id}`,
-    kind,
-    project: projectNameOf(getProject(project.id).key),
-    title: task?.title ?? plan.title,
-    reason: (kind === 'question' && task && questionOf(runsFor(getPlanTask(task.id)).at(-1))) || reason,
-    next,
-    subject: task === null ? { kind: 'plan' } : { kind: 'plan-task', id: task.id },
-    offers: task === null ? [] : actionsOnPlanTask(task, actions),
-  }));
+  return (await listAttentionItems()).map(pipelineItem);
 }
 
-function longrunItems(session: LongrunRecord): InboxItem | [] {
-  const { root, objective, task, stretch } = session;
-  const outcome = stretch.ending?.outcome;
-  if (outcome === 'done' || outcome === 'stopped' || isSupervised(session)) return [];
-
-  return {
-    key: `longrun:${root}`,
-    kind: outcome === 'blocked' ? 'question' : 'halted',
-    project: projectNameOf(task.projectKey),
-    title: objective,
-    reason: stretch.ending?.message ?? 'Its supervisor was interrupted.',
-    next: stretch.ending === null ? longrunCommand('run', root) : stretch.ending.next,
-    subject: { kind: 'plan' },
-    offers: actionsOnLongrun(session),
-  };
+/** The buttons for a task whose held work has stopped its phase or its long run. They belong beside its diff. */
+export async function actionsOnHeldTask({ ref, projectKey }: TaskRecord): Promise<AvailableAction[]> {
+  const reader = new SourceReader();
+  const projects = (await presentProjects(reader)).filter(({ key }) => key === projectKey);
+  const items = await flowItems(reader, projects);
+  return items.find(({ subject }) => subject?.kind === 'task' && subject.ref === ref)?.offers ?? [];
 }
 
-async function phaseItems({ key, root, name }: NamedProject): Promise<InboxItem[]> {
-  return (await listPhases(root)).flatMap((phase): InboxItem | [] => {
-    if (phase.status !== 'error' && phase.status !== 'blocked') return [];
-
-    const step = phase.steps.find(({ detail, status }) => detail !== null && status === phase.status);
-    return {
-      key: `phase:${key}:${phase.dir}`,
-      kind: phase.status === 'blocked' ? 'question' : 'halted',
-      project: name,
-      title: step === undefined ? phase.phase : `${phase.phase}, step ${step.step}: ${step.name}`,
-      reason: questionOf(findRunById(step?.runId ?? '')) ?? step?.detail ?? 'A step has stopped the phase.',
-      next: `agentctl -C ${shellWord(root)} phase retry ${shellWord(phase.dir)}`,
-      subject: { kind: 'plan' },
-      offers: actionsOnPhase(key, phase),
-    };
-  });
+async function flowItems(reader: SourceReader, projects: NamedProject[]): Promise<InboxItem[]> {
+  return [
+    ...(await reader.readLongruns<InboxItem>(longrunItems)),
+    ...(await reader.readEach(projects, ({ root }) => `the phases of ${root}`, phaseItems)),
+  ];
 }
 
 /** One item for each project, since its failures mostly share a cause and one successful notification clears them all. */

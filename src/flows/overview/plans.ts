@@ -2,13 +2,17 @@ import { allPlans, branchesOf, type Plan } from '../../ledger/pipeline/plans.ts'
 import { allProjects, getProject } from '../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksNamed, tasksOfPlan } from '../../ledger/pipeline/tasks.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
+import { forAnyFolder } from '../../system/any-folder.ts';
 import { isWithin } from '../../system/paths.ts';
 import type { LongrunRecord } from '../longrun/record.ts';
 import { type LongrunReport, reportOf } from '../longrun/report.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
+import { phaseWaiting } from '../phases/waiting.ts';
+import { workingRootOf } from '../phases/worktree/record.ts';
 import { isBlockedOnPerson } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { isScheduled } from '../pipeline/scheduler-lock.ts';
+import { planAttentionItems } from '../pipeline/views/attention.ts';
 import {
   type PlanSummary,
   type PlanTaskSummary,
@@ -17,19 +21,24 @@ import {
   summarizeTask,
 } from '../pipeline/views/status.ts';
 import { worktreeOf } from '../pipeline/worktree/folder.ts';
-import { type AvailableAction, actionsOnLongrun, actionsOnPhase } from './actions.ts';
+import type { AvailableAction } from './actions.ts';
+import { actionsOnLongrun } from './longrun-items.ts';
+import { actionsOnPhase } from './phase-items.ts';
+import { pipelineItem } from './plan-items.ts';
 import { type NamedProject, presentProjects, projectNameOf, SourceReader, type UnreadableSource } from './sources.ts';
 
 export interface PipelinePlan extends PlanSummary {
   project: string;
   hasScheduler: boolean;
+  /** Why the plan as a whole waits, with the buttons that take it on. */
+  stops: { reason: string; offers: AvailableAction[] }[];
   /** `isHeld`: blocked by something other than the tasks before it. */
   tasks: (PlanTaskSummary & { isHeld: boolean })[];
 }
 
 export interface PlansOverview {
   pipeline: PipelinePlan[];
-  phases: { project: string; projectKey: string; phase: ListedPhase; offers: AvailableAction[] }[];
+  phases: { project: string; projectKey: string; phase: ListedPhase; stop: string | null; offers: AvailableAction[] }[];
   longruns: { project: string; report: LongrunReport; offers: AvailableAction[] }[];
   unread: UnreadableSource[];
 }
@@ -63,18 +72,28 @@ function describePlan(plan: Plan): PipelinePlan {
     ...summarizePlan(plan),
     project: projectNameOf(getProject(plan.projectId).key),
     hasScheduler: branchesOf(plan.id).some(({ projectId }) => isScheduled(projectId)),
+    stops: planAttentionItems(plan)
+      .map(pipelineItem)
+      .map(({ reason, offers }) => ({ reason, offers })),
     tasks: tasksOfPlan(plan.id).map((task) => ({ ...summarizeTask(task), isHeld: isBlockedOnPerson(task) })),
   };
 }
 
-async function describePhases({ key, root, name }: NamedProject): Promise<PlansOverview['phases']> {
-  const phases = await listPhases(root);
-  return phases.map((phase) => ({ project: name, projectKey: key, phase, offers: actionsOnPhase(key, phase) }));
+async function describePhases(project: NamedProject): Promise<PlansOverview['phases']> {
+  const { key, root, name } = project;
+
+  return (await listPhases(root)).map((listed) => {
+    const phase = 'steps' in listed ? { ...listed, steps: listed.steps.map((step) => forAnyFolder(step, project)) } : listed;
+    const waiting = phaseWaiting(root, listed);
+    // A step that has stopped says why by itself.
+    const stop = waiting?.step === null ? forAnyFolder(waiting, { root, workTree: workingRootOf(root, phase.dir) }).reason : null;
+    return { project: name, projectKey: key, phase, stop, offers: actionsOnPhase(project, listed) };
+  });
 }
 
 function describeLongrun(session: LongrunRecord): PlansOverview['longruns'][number] {
   const project = projectNameOf(session.task.projectKey);
-  return { project, report: reportOf(session), offers: actionsOnLongrun(session) };
+  return { project, report: forAnyFolder(reportOf(session), session), offers: actionsOnLongrun(session) };
 }
 
 /** The task of the pipeline that a run was made for, whether for its work or for a helper run such as `<task_id>.merge`. */

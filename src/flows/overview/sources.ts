@@ -3,6 +3,7 @@ import { locate } from '../../git/locate.ts';
 import { allProjects } from '../../ledger/pipeline/projects.ts';
 import { knownProjects, type Project } from '../../ledger/projects.ts';
 import { projectOf, recordMoveOfCurrentProject } from '../../project/identity.ts';
+import { forAnyFolder } from '../../system/any-folder.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { ifPresent } from '../../system/files.ts';
 import { originOf } from '../../system/worktree-folders.ts';
@@ -83,6 +84,12 @@ export function withCurrentProject(projects: NamedProject[]): NamedProject[] {
 
   const current = { key, root: folder, name: known?.name ?? path.basename(root) };
   return withDistinctNames([current, ...projects.filter((project) => project !== known)]);
+}
+
+/** `view` with commands that work in any folder, and not only in its project's. */
+export function withCommandsOf<View extends object>(projectKey: string, view: View): View {
+  const project = knownProjects().find(({ key }) => key === projectKey);
+  return project ? forAnyFolder(view, project) : view;
 }
 
 export function projectNameOf(projectKey: string): string {

@@ -6,6 +6,7 @@ import { goalRecordOf, rivalsOf } from '../../ledger/goals.ts';
 import type { RunRecord } from '../../ledger/runs.ts';
 import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { openFindingsOf } from '../../runs/notes/findings.ts';
+import { forAnyFolder } from '../../system/any-folder.ts';
 import { shellWord } from '../../system/text.ts';
 import { awaitedStep, isOwnedByFlow, runToDeliver } from '../../tasks/choices.ts';
 import { describeAttempt } from '../../tasks/describe.ts';
@@ -38,10 +39,12 @@ export function taskItems(task: TaskRecord, projects: NamedProject[]): InboxItem
   const obstacle = quickObstacleOf(history);
   if (obstacle === null) {
     const need = needOf(history, last);
-    return need === null ? [] : [{ ...about, ...need, offers: actionsOnTask(history, null) }];
+    if (need === null) return [];
+    const { next } = forAnyFolder(need, project);
+    return [{ ...about, ...need, next, offers: actionsOnTask(history, null) }];
   }
 
-  const { kind, message: reason, next } = obstacle;
+  const { kind, message: reason, next } = forAnyFolder(obstacle, project);
   // Whoever undid the work has decided on it.
   if (kind === 'undone') return [];
   const offers = kind === 'unverified' ? [] : actionsOnTask(history, obstacle);

@@ -86,8 +86,7 @@ function withStoppedStep(
     const plan = await currentPlan(root, name);
     const step = nextStepOf(plan);
     onNextStep?.(plan, step);
-    if (step === undefined || (stepKind(step) !== 'error' && stepKind(step) !== 'blocked'))
-      return { dir: plan.dir, step: null };
+    if (step === undefined || stepKind(step) === 'pending') return { dir: plan.dir, step: null };
 
     const history = stepHistory(plan, step);
     const live = history.runs.find(isLive);

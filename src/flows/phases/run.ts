@@ -22,6 +22,7 @@ import { workerNamed } from '../runtime/workers.ts';
 import { enterBranch } from './branch.ts';
 import { phaseDirName } from './drafts.ts';
 import { proofOfStep } from './holds.ts';
+import { recordingRun } from './last-run.ts';
 import { branchOf, gitOptions, lockPhases, requirePlan } from './phase.ts';
 import { type PhasePlan, type Step, stepKind } from './plan-files.ts';
 import { planWarnings, stepWarnings } from './preview.ts';
@@ -83,7 +84,7 @@ export async function runPhase(
     runs: () => allRunsOfPlan({ root, dir: name }),
     lock: () => lockPhases(place.workingRoot),
   };
-  return runFlow(flow, observer, async (watching, begin) => {
+  const work = async (watching: FlowObserver, begin: () => void) => {
     if (worktree === null) reportWarnings(watching, await forgetWorktree(candidate, config));
     const settings = await prepare(place, options, watching);
 
@@ -98,7 +99,10 @@ export async function runPhase(
 
     const ended = { ...describePhase(plan), ...ending };
     return worktree === null ? ended : { ...ended, ...(await endInWorktree(worktree, ended, settings)) };
-  });
+  };
+  const { overrides, ...flags } = options;
+  const started = { ...flags, worker: overrides?.worker, model: overrides?.model };
+  return runFlow(flow, observer, (watching, begin) => recordingRun(place, started, () => work(watching, begin)));
 }
 
 /** `root` is the user's work tree, and `workingRoot` the one in which the steps run. */
@@ -190,5 +194,5 @@ function stoppedAt({ dir }: PhasePlan, step: Step): FlowEnding {
     return { exitCode: EXIT.decision, message: `${subject} is blocked. ${step.blocked_reason ?? ''}`.trim(), next };
 
   const message = `${subject} has the status "${step.status}", which may or may not mean done. Set it to pending, completed or skipped.`;
-  return { exitCode: EXIT.decision, message, next: null };
+  return { exitCode: EXIT.decision, message, next: `agentctl phase retry ${shellWord(dir)}` };
 }

@@ -56,9 +56,11 @@ export function needsNoteStop(
   const stopsAtHolds = isStrict || !isJudgedByProof(result);
   if (!concerns.some(({ code }) => stopsAtHolds || !isHoldCode(code))) return undefined;
 
-  const reason = `${oneLine(describeConcerns(concerns) ?? '', MOST_CONCERN_CHARACTERS)} If that is right, say why before you retry: agentctl accept ${run.id} --note "<why>"`;
+  const reason = `${oneLine(describeConcerns(concerns) ?? '', MOST_CONCERN_CHARACTERS)} If that is right, say why before you retry: ${acceptCommand(run.id)}`;
   return { status: 'blocked', keepsTaskOpen: true, reason };
 }
+
+export const acceptCommand = (runId: string): string => `agentctl accept ${runId} --note "<why>"`;
 
 export function usersEditsStop(paths: string[], runId: string): StepStop {
   const ways = `\`agentctl undo ${runId}\` brings your edits back, to be set aside. Or commit those files yourself.`;

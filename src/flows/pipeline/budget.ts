@@ -7,7 +7,7 @@ import type { Warning } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { homePath } from '../../system/home.ts';
 import { spendingOf } from '../../tasks/usage.ts';
-import { type Budget, budgetWarnings, limitReached } from '../runtime/budget.ts';
+import { type Budget, budgetWarnings, limitReached, raisedBudget } from '../runtime/budget.ts';
 import { workerNamed } from '../runtime/workers.ts';
 import { tasksIn } from './advance.ts';
 import { workerNamesFor } from './contracts.ts';
@@ -47,6 +47,16 @@ export function budgetReachedIn(projectIds: string[]): string | null {
     return budget && limitReached(spendingOf(runsOfPlans(budget.planIds)), budget);
   });
   return reached.find(Boolean) ?? null;
+}
+
+/** Null unless the project's budget is used up. `raised` would let the work go on. */
+export function budgetStopOf(projectId: string): { reached: string; raised: Budget } | null {
+  const stored = readOwnJson<StoredBudget>(fileOf(projectId));
+  if (!stored || !plansUnderWay(projectId).some((id) => stored.planIds.includes(id))) return null;
+
+  const spending = spendingOf(runsOfPlans(stored.planIds));
+  const reached = limitReached(spending, stored);
+  return reached === null ? null : { reached, raised: raisedBudget(spending, stored) };
 }
 
 /** Oldest first. */

@@ -34,6 +34,20 @@ export function limitReached({ tokenUsage }: Spending, { maxCost, maxTokens }: B
   return null;
 }
 
+/** Allows as much again: each limit that has been reached is added to what has been spent. */
+export function raisedBudget(spending: Spending, { maxCost, maxTokens }: Budget): Budget {
+  const { costUsd, total } = spending.tokenUsage;
+  const raisedCost = Math.ceil(((costUsd ?? 0) + (maxCost ?? 0)) * 100) / 100;
+  return {
+    maxCost: limitReached(spending, { maxCost }) ? raisedCost : maxCost,
+    maxTokens: limitReached(spending, { maxTokens }) ? (total ?? 0) + (maxTokens ?? 0) : maxTokens,
+  };
+}
+
+export function budgetArguments({ maxCost, maxTokens }: Budget): string[] {
+  return [...(maxCost ? ['--max-cost', String(maxCost)] : []), ...(maxTokens ? ['--max-tokens', String(maxTokens)] : [])];
+}
+
 /** A limit has no effect on a worker that does not report that figure. The user is told so at the start. */
 export function budgetWarnings(config: Config, chosen: Worker[], { maxCost, maxTokens }: Budget): Warning[] {
   const workers = chosen.flatMap((worker) => [worker, ...fallbacksFor(config, worker.name)]);

@@ -32,6 +32,9 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
+/** Why a task is `blocked`. */
+export const BLOCKERS = ['dependencies', 'question', 'obstacle'] as const;
+
 export interface PlanTask {
   id: string;
   planId: string;
@@ -67,7 +70,7 @@ export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker'
 export interface Progress {
   /** Why it is in this state, where that needs saying. */
   reason: string | null;
-  blocker: 'dependencies' | 'question' | 'obstacle' | null;
+  blocker: (typeof BLOCKERS)[number] | null;
   /** Its question is whether work is still needed: the checks passed before its worker, which changed nothing. */
   isFulfilled: boolean;
   /** A person has decided that its plan lands without it. */

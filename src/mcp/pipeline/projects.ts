@@ -37,7 +37,7 @@ const attentionSchema = z.object({
   merge_conflicts: items,
   pending_approvals: items,
   blocked_tasks: items,
-  plans: items.describe('Drafts that wait, blocked landings and pull requests'),
+  plans: items.describe('Drafts that wait, plans that stand still, blocked landings and pull requests'),
 });
 
 function toV1Attention(all: AttentionItem[]): z.input<typeof attentionSchema> {
@@ -60,7 +60,7 @@ function toV1Attention(all: AttentionItem[]): z.input<typeof attentionSchema> {
     merge_conflicts: ofKind('conflict'),
     pending_approvals: ofKind('approval'),
     blocked_tasks: ofKind('question', 'obstacle', 'stranded', 'paused'),
-    plans: ofKind('draft', 'landing', 'pull-request'),
+    plans: ofKind('draft', 'landing', 'pull-request', 'partial', 'scheduler', 'budget', 'capacity'),
   };
 }
 

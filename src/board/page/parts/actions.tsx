@@ -6,8 +6,8 @@ import type { ErrorJson } from '../../views.ts';
 import { callApi } from '../api.ts';
 import { refreshViews } from '../live.ts';
 import { Store, useStore } from '../store.ts';
-import { withBoardHint, wordingOf } from '../wording.ts';
-import { ErrorNotice, sendOnCtrlEnter } from './basics.tsx';
+import { withBoardHint, withButtonNames, wordingOf } from '../wording.ts';
+import { ErrorNotice, Notice, sendOnCtrlEnter } from './basics.tsx';
 import { CommitChoice } from './commit-choice.tsx';
 
 interface OpenAction {
@@ -37,6 +37,16 @@ export function ActionButtons({ offers, title, awaitsDiff = false }: ButtonsProp
   return offers.length === 0 ? null : <div class="buttons">{buttons}</div>;
 }
 
+/** Why a flow waits, above the buttons that take it on. Work is accepted only beside its diff, so not here. */
+export function Stop({ reason, offers, title }: ButtonsProps & { reason: string | null }) {
+  return (
+    <>
+      <Notice kind="warn prose" text={reason && withButtonNames(reason, offers)} />
+      {offers.some(needsDiff) ? <a href="#/">Review it under Needs you</a> : <ActionButtons offers={offers} title={title} />}
+    </>
+  );
+}
+
 export const needsDiff = ({ action }: AvailableAction) => action === 'accept' || action === 'approve';
 
 function ActionButton({ offer, title, isDisabled }: OpenAction & { isDisabled: boolean }) {
@@ -60,7 +70,7 @@ export function ActionDialog() {
 }
 
 function ActionForm({ offer, title }: OpenAction) {
-  const { label, effect, needsNote } = wordingOf(offer);
+  const { label, effect, needsNote, hasNoNote } = wordingOf(offer);
   const dialog = useRef<HTMLDialogElement>(null);
   const [note, setNote] = useState(drafts.get(keyOf(offer)) ?? '');
   const [problem, setProblem] = useState<ErrorJson>();
@@ -100,11 +110,11 @@ function ActionForm({ offer, title }: OpenAction) {
           {label}: {title}
         </h2>
         <p class="muted">{effect}</p>
-        <label class="field">
+        {!hasNoNote && (<label class="field">
           <span>{needsNote ? 'Note for the worker' : 'Note (optional)'}</span>
           <textarea rows={4} required={needsNote} value={note} onInput={(event) => write(event.currentTarget.value)} />
-        </label>
-        {offer.action === 'accept' && <CommitChoice value={commit} onChoose={setCommit} />}
+        </label>)}
+        {offer.on === 'run' && offer.action === 'accept' && <CommitChoice value={commit} onChoose={setCommit} />}
         {problem && <ErrorNotice problem={withBoardHint(problem, label)} />}
         <div class="buttons">
           <button type="submit" class="primary" aria-disabled={isSending}>

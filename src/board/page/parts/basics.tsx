@@ -80,7 +80,10 @@ export function NextCommand({ command }: { command: string | null }) {
   if (command === null) return null;
   return (
     <p class="next muted">
-      In a terminal <code class="command">{command}</code>
+      In a terminal{' '}
+      {command.split(/(, (?:commit, )?then )/).map((part, index) =>
+        index % 2 === 1 ? part : <code key={part} class="command">{part}</code>,
+      )}
     </p>
   );
 }
@@ -158,6 +161,7 @@ const WORDS_BY_TONE: [Tone, string][] = [
   ['bad', 'merge_conflict merge_incomplete qa_failed unverified findings'],
   ['warn', 'review_passed escalated paused takeover limit interrupted partial medium approval escalation question'],
   ['warn', 'race stale undone unchecked held obstacle qa stranded draft landing pull-request notification'],
+  ['warn', 'scheduler budget capacity'],
   ['busy', 'RUNNING running executing re_executing qa_refining qa_testing reviewing merging in_progress'],
 ];
 const TONES = new Map(WORDS_BY_TONE.flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));

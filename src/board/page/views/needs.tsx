@@ -1,9 +1,13 @@
 import type { Inbox } from '../../../flows/overview/inbox.ts';
 import type { InboxItem } from '../../../flows/overview/inbox-item.ts';
+import { escapeHidden } from '../../../system/escapes.ts';
 import { plural } from '../../../system/text.ts';
 import type { Fetched } from '../live.ts';
 import { ActionButtons, needsDiff } from '../parts/actions.tsx';
-import { Badge, Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
+import { Badge, Collapsible, Empty, Heading, Loaded, NextCommand } from '../parts/basics.tsx';
+import { withButtonNames } from '../wording.ts';
+
+const MOST_OPEN_DETAILS = 3;
 
 export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
   return (
@@ -14,7 +18,7 @@ export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
           <>
             {needs.length === 0 && (
               <Empty title="Nothing needs you">
-                Approvals, questions, takeovers, conflicts and failed notifications appear here as they arise.
+                Approvals, questions, conflicts, stopped plans and failed notifications appear here as they arise.
                 Meanwhile, <a href="#/new">start a task</a> or see the <a href="#/runs">runs</a>.
               </Empty>
             )}
@@ -34,11 +38,13 @@ export function NeedsPage({ loading }: { loading: Fetched<Inbox> }) {
   );
 }
 
-function NeedCard({ need: { kind, project, title, reason, next, subject, offers } }: { need: InboxItem }) {
+function NeedCard({ need }: { need: InboxItem }) {
+  const { kind, state, project, title, reason, next, subject, details = [], url, offers } = need;
   const href = hrefOf(subject);
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
   const isForReview = kind === 'race' || offers.some(needsDiff);
-  const showsCommand = offers.length === 0 || kind === 'conflict' || kind === 'stranded' || kind === 'obstacle';
+  // No button does what these commands do.
+  const showsCommand = state === undefined ? offers.length === 0 || kind === 'obstacle' || kind === 'notification' : state === 'merge_conflict';
 
   return (
     <article class="card need">
@@ -56,7 +62,13 @@ function NeedCard({ need: { kind, project, title, reason, next, subject, offers 
           </h2>
           <span class="muted">{project}</span>
         </div>
-        <p class="prose">{reason}</p>
+        <p class="prose">{withButtonNames(reason, offers)}</p>
+        {url?.startsWith('https://') && <a href={url}>Open the pull request</a>}
+        {details.map((detail) => (
+          <Collapsible key={detail.title} summary={detail.title} startsOpen={details.length <= MOST_OPEN_DETAILS}>
+            <p class="prose">{escapeHidden(detail.text)}</p>
+          </Collapsible>
+        ))}
         {showsCommand && <NextCommand command={next} />}
       </div>
       {isForReview && href !== null ? (

@@ -1,7 +1,8 @@
 import type { PipelinePlan } from '../../../flows/overview/plans.ts';
 import type { Status } from '../../../ledger/pipeline/tasks.ts';
 import { dotted } from '../format.ts';
-import { Badge, Collapsible, NextCommand, Notice, toneOf } from '../parts/basics.tsx';
+import { Stop } from '../parts/actions.tsx';
+import { Badge, Collapsible, toneOf } from '../parts/basics.tsx';
 
 type Task = PipelinePlan['tasks'][number];
 
@@ -35,11 +36,10 @@ const COLUMN_OF: Record<Status, (typeof COLUMNS)[number]> = {
 };
 
 export function Pipeline({ plan }: { plan: PipelinePlan }) {
-  const { title, project, state, deliveryStatus, tasks, branches, hasScheduler } = plan;
+  const { title, project, state, deliveryStatus, tasks, branches, stops } = plan;
   const progress = `${tasks.filter(({ status }) => status === 'merged').length} of ${tasks.length} merged`;
   const landing = `lands on ${[...new Set(branches.map(({ base }) => base))].join(', ')}`;
   const isUnderWay = state === 'open' || state === 'landing';
-  const lacksScheduler = deliveryStatus === 'in_progress' && !hasScheduler;
   const columnOf = (task: Task) => (task.isHeld ? 'Needs you' : COLUMN_OF[task.status]);
 
   return (
@@ -48,10 +48,9 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
         <h3>{title}</h3>
         <Badge word={state === 'closed' ? state : deliveryStatus} />
       </div>
-      <p class="muted">{dotted(project, progress, landing, lacksScheduler && 'no scheduler is at work')}</p>
-      {lacksScheduler && <NextCommand command="agentctl pipeline run" />}
-      {branches.map((branch) => (
-        <Notice key={branch.project} kind="bad prose" text={branch.problem} />
+      <p class="muted">{dotted(project, progress, landing)}</p>
+      {stops.map((stop) => (
+        <Stop key={stop.reason} title={title} {...stop} />
       ))}
       <Collapsible summary="Tasks" startsOpen={isUnderWay}>
         <div class="columns">

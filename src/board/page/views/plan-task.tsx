@@ -9,6 +9,7 @@ import { Findings } from '../parts/evidence.tsx';
 import { Question } from '../parts/obstacle.tsx';
 import { ProofOf } from '../parts/proof.tsx';
 import { Timeline } from '../parts/timeline.tsx';
+import { withButtonNames } from '../wording.ts';
 
 export function PlanTaskPage(task: PlanTaskView) {
   const { id, title, status, version, reason, review, history, conflictFiles } = task;
@@ -38,7 +39,7 @@ export function PlanTaskPage(task: PlanTaskView) {
       <Heading title={title} badge={<Badge word={status} />} about={about}>
         <ActionButtons offers={task.offers} title={title} awaitsDiff={awaitsDiff} />
       </Heading>
-      {task.question === null ? <Notice kind="prose" text={reason} /> : <Question text={task.question} />}
+      {task.question === null ? <Notice kind="prose" text={reason && withButtonNames(reason, task.offers)} /> : <Question text={task.question} />}
       {task.warnings.map(({ message }) => (
         <Notice key={message} kind="warn" text={message} />
       ))}

@@ -2,8 +2,9 @@ import type { PlansOverview } from '../../../flows/overview/plans.ts';
 import type { StepStatus } from '../../../flows/phases/status.ts';
 import { plural } from '../../../system/text.ts';
 import { dotted, spendingText } from '../format.ts';
-import { ActionButtons } from '../parts/actions.tsx';
-import { Badge, Bullets, Collapsible, Empty, Heading, Live, NextCommand, Section } from '../parts/basics.tsx';
+import { Stop } from '../parts/actions.tsx';
+import { Badge, Bullets, Collapsible, Empty, Heading, Live, Section } from '../parts/basics.tsx';
+import { withButtonNames } from '../wording.ts';
 import { Pipeline } from './pipeline.tsx';
 
 export function PlansPage() {
@@ -40,7 +41,7 @@ function AllPlans({ pipeline, phases, longruns, unread }: PlansOverview) {
   );
 }
 
-function Phase({ project, phase, offers }: PlansOverview['phases'][number]) {
+function Phase({ project, phase, stop, offers }: PlansOverview['phases'][number]) {
   const title = 'phase' in phase ? phase.phase : phase.dir;
 
   return (
@@ -48,8 +49,8 @@ function Phase({ project, phase, offers }: PlansOverview['phases'][number]) {
       <div class="titled">
         <h3>{title}</h3>
         <Badge word={phase.status} tone={phase.status === 'blocked' ? 'warn' : undefined} />
-        <ActionButtons offers={offers} title={title} />
       </div>
+      <Stop reason={stop} offers={offers} title={title} />
       {'problem' in phase ? (
         <p class="muted">{dotted(project, phase.problem)}</p>
       ) : (
@@ -61,7 +62,7 @@ function Phase({ project, phase, offers }: PlansOverview['phases'][number]) {
           >
             <ol class="steps">
               {phase.steps.map((step) => (
-                <Step key={step.step} {...step} />
+                <Step key={step.step} {...step} detail={step.detail && withButtonNames(step.detail, offers)} />
               ))}
             </ol>
           </Collapsible>
@@ -98,12 +99,12 @@ function Longrun({ project, report, offers }: PlansOverview['longruns'][number])
         <h3>{objective}</h3>
         <Badge word={status} tone={status === 'blocked' ? 'warn' : undefined} />
         {status === 'done' && !report.verified && <Badge word="not verified" tone="warn" />}
-        <ActionButtons offers={offers} title={objective} />
       </div>
       <p class="muted">
         {dotted(project, plural(iterations, 'iteration'), cap, changed, spendingText(report.spending))}
       </p>
-      {report.message && <p class="prose">{report.message}</p>}
+      {offers.length === 0 && report.message && <p class="prose">{report.message}</p>}
+      {offers.length > 0 && <Stop reason={report.message} offers={offers} title={objective} />}
       <ol class="iterations" aria-label="Iterations">
         {history.map((iteration, index) => (
           <Iteration key={iteration.runId} {...iteration} number={index + 1} />
@@ -134,7 +135,6 @@ function Longrun({ project, report, offers }: PlansOverview['longruns'][number])
           />
         </Collapsible>
       )}
-      {offers.length === 0 && <NextCommand command={report.next} />}
     </article>
   );
 }

@@ -1,20 +1,34 @@
 import { allPlans, branchesOf, getBranch, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
-import { type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { getPlanTask, type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import type { CommandFolders } from '../../../system/any-folder.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
-import { draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
+import { type DRAFT_NEEDS, draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
+import { MOST_RETRIES } from '../states.ts';
 import { worktreeOf } from '../worktree/folder.ts';
+import { type IdleState, whyIdle } from './plan-waiting.ts';
 import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
 
-export type AttentionKind = TaskAttentionKind | 'stranded' | 'draft' | 'landing' | 'pull-request';
+export type AttentionKind = TaskAttentionKind | 'stranded' | 'draft' | 'landing' | 'pull-request' | IdleState;
 type TaskAttentionKind = 'approval' | 'escalation' | 'conflict' | 'qa' | 'question' | 'obstacle' | 'paused' | 'failed';
+
+export type PlanWaitState =
+  | `draft-${(typeof DRAFT_NEEDS)[number]}`
+  | IdleState
+  | 'landing-refused'
+  | 'landing-failed'
+  | 'branch-ready'
+  | 'pull-request';
+export type TaskWaitState = Status | 'stranded' | 'blocked-question' | 'blocked-fulfilled' | 'blocked-obstacle';
 
 export interface AttentionItem {
   kind: AttentionKind;
+  /** Finer than `kind`: what can be done next follows from it. */
+  state: PlanWaitState | TaskWaitState;
   project: { id: string; name: string };
   plan: { id: string; title: string };
   /** Null for an item about the whole plan. */
@@ -44,7 +58,26 @@ export async function listAttentionItems(projectId?: string): Promise<AttentionI
   await refreshPlans(plans);
 
   const drafts = draftAttentionItems(projectId).filter(({ plan }) => plans.some(({ id }) => id === plan.id));
-  return [...attentionItemsOf(plans.map(({ id }) => getPlan(id))), ...drafts];
+  const current = plans.map(({ id }) => getPlan(id));
+  return [...attentionItemsOf(current), ...current.flatMap(idleItems), ...drafts];
+}
+
+/** Where the commands of an item are meant to be typed. */
+export function foldersOf({ project, task }: Pick<AttentionItem, 'project' | 'task'>): CommandFolders {
+  return { root: getProject(project.id).root, workTree: task && worktreeOf(getPlanTask(task.id)) };
+}
+
+/** Those that are about the whole of a scheduled plan. */
+export function planAttentionItems(plan: Plan): AttentionItem[] {
+  return [...(plan.state === 'open' ? landingItems(plan) : []), ...idleItems(plan)];
+}
+
+function idleItems(plan: Plan): AttentionItem[] {
+  const idle = whyIdle(plan);
+  if (idle === null) return [];
+
+  const { state, projectId, reason, next } = idle;
+  return [{ ...aboutPlan(plan, projectId), kind: state, state, reason, next }];
 }
 
 export function draftAttentionItems(projectId?: string): AttentionItem[] {
@@ -53,7 +86,10 @@ export function draftAttentionItems(projectId?: string): AttentionItem[] {
     .filter((plan) => projectId === undefined || plan.projectId === projectId)
     .flatMap((plan) => {
       const need = draftNeedOf(sessionOf(plan.id));
-      return need ? { ...aboutPlan(plan, plan.projectId), kind: 'draft', reason: need.detail, next: need.next } : [];
+      if (need === null) return [];
+
+      const { why, detail: reason, next } = need;
+      return { ...aboutPlan(plan, plan.projectId), kind: 'draft', state: `draft-${why}` as const, reason, next };
     });
 }
 
@@ -75,16 +111,23 @@ function taskItems(plan: Plan): AttentionItem[] {
     return {
       ...aboutPlan(plan, task.projectId),
       kind,
+      state: cause ? 'stranded' : waitStateOf(task),
       task: summarizeTask(task),
       reason: [why, ...task.progress.warnings.map(({ message }) => message)].join(' '),
       conflictFiles: task.status === 'merge_conflict' ? (task.progress.conflict?.files ?? []) : [],
       actions: allowedActions(task),
-      next: cause ? `agentctl pipeline retry ${shellWord(cause.taskId)}` : nextFor(task),
+      next: cause ? retryCommand(cause) : nextFor(task),
     };
   });
 }
 
-function attentionKindOf(task: PlanTask): TaskAttentionKind | undefined {
+function waitStateOf({ status, progress }: PlanTask): TaskWaitState {
+  if (status !== 'blocked') return status;
+  if (progress.isFulfilled) return 'blocked-fulfilled';
+  return progress.blocker === 'question' ? 'blocked-question' : 'blocked-obstacle';
+}
+
+export function attentionKindOf(task: Pick<PlanTask, 'status' | 'progress'>): TaskAttentionKind | undefined {
   if (!isBlockedOnPerson(task)) return KINDS[task.status];
   return task.progress.blocker === 'question' ? 'question' : 'obstacle';
 }
@@ -92,20 +135,25 @@ function attentionKindOf(task: PlanTask): TaskAttentionKind | undefined {
 function landingItems(plan: Plan): AttentionItem[] {
   return branchesOf(plan.id).flatMap(({ projectId, name, base, problem, pullRequest }): AttentionItem | [] => {
     const common = aboutPlan(plan, projectId);
-    if (problem !== null) return { ...common, kind: 'landing', reason: problem, next: 'agentctl pipeline run' };
+    if (problem !== null) {
+      const hasFailed = problem.startsWith('LANDING_FAILED');
+      const append = `agentctl pipeline append "<what to mend>" --plan ${plan.id} && agentctl pipeline run`;
+      const next = hasFailed ? append : `agentctl pipeline land ${plan.id}`;
+      return { ...common, kind: 'landing', state: hasFailed ? 'landing-failed' : 'landing-refused', reason: problem, next };
+    }
     if (pullRequest === null) return [];
 
     const { head = name, url } = landingRecordOf({ planId: plan.id, projectId });
     if (url !== undefined) {
       const next = `gh pr view --web ${shellWord(url)}`;
-      return { ...common, kind: 'pull-request', reason: `${url} waits to be merged into ${base}.`, next };
+      return { ...common, kind: 'pull-request', state: 'pull-request', reason: `${url} waits to be merged into ${base}.`, next };
     }
     const reason = `${head} is ready for a pull request into ${base}. Its description is ${pullRequest}.`;
-    return { ...common, kind: 'pull-request', reason, next: `git push origin ${shellWord(head)}` };
+    return { ...common, kind: 'pull-request', state: 'branch-ready', reason, next: `git push origin ${shellWord(head)}` };
   });
 }
 
-function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 'kind' | 'reason' | 'next'> {
+function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 'kind' | 'state' | 'reason' | 'next'> {
   const project = { id: projectId, name: getProject(projectId).name };
   return { plan: { id, title }, project, task: null, conflictFiles: [], actions: [] };
 }
@@ -114,6 +162,10 @@ function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 
 function mergeCommand(task: PlanTask): string {
   const source = [getProject(task.projectId).root, getBranch(task).name].map(shellWord).join(' ');
   return `git -C ${shellWord(worktreeOf(task))} pull --no-rebase --ff ${source}`;
+}
+
+function retryCommand({ taskId, progress }: PlanTask): string {
+  return `agentctl pipeline retry ${shellWord(taskId)}${progress.retries >= MOST_RETRIES ? ' --force' : ''}`;
 }
 
 function nextFor(task: PlanTask): string {
@@ -133,5 +185,5 @@ function nextFor(task: PlanTask): string {
     blocked: task.progress.blocker === 'question' ? answer : 'Mend that, then: agentctl pipeline run',
     paused: command('resume'),
   };
-  return byStatus[task.status] ?? `${command('retry')}, or correct its contract and add that again`;
+  return byStatus[task.status] ?? `${retryCommand(task)}, or correct its contract and add that again`;
 }
