@@ -1,5 +1,6 @@
 import { fullTaskName, loadHistory } from '../attempts/history.ts';
 import { checksFor, placeOf } from '../flows/goal/setup.ts';
+import { dismissNotifications } from '../flows/longrun/dismiss.ts';
 import { type AvailableAction, actionsOnTask } from '../flows/overview/actions.ts';
 import { presentProjects } from '../flows/overview/sources.ts';
 import { continueInBackground } from '../flows/solve/continue.ts';
@@ -58,6 +59,8 @@ function performOn(offer: AvailableAction, note: string | null, commit: CommitIn
       return onPhase(offer, note);
     case 'longrun':
       return onLongrun(offer, note);
+    case 'notification':
+      return onNotification(offer);
   }
 }
 
@@ -85,4 +88,9 @@ async function onGoal(offer: OfferOn<'goal'>, note: string | null): Promise<stri
 
 async function rootOfProject(projectKey: string): Promise<string | undefined> {
   return (await presentProjects()).find(({ key }) => key === projectKey)?.root;
+}
+
+async function onNotification({ projectKey }: OfferOn<'notification'>): Promise<string> {
+  dismissNotifications((await rootOfProject(projectKey)) ?? notFound('project', projectKey));
+  return 'The failed notifications are dismissed.';
 }

@@ -29,6 +29,7 @@ export const actionRequest = z.object({
     z.object({ on: z.literal('plan-task'), action: z.enum(ACTION_NAMES), id: z.string(), version: z.int() }),
     z.object({ on: z.literal('plan'), action: z.enum(PLAN_ACTIONS), id: z.string(), projectId: z.string(), version }),
     z.object({ on: z.literal('phase'), action: z.enum(PHASE_ACTIONS), projectKey, dir: z.string(), version }),
+    z.object({ on: z.literal('notification'), action: z.literal('dismiss'), projectKey }),
     z.object({ on: z.literal('longrun'), action: z.enum(LONGRUN_ACTIONS), projectKey, task: z.string(), version }),
   ]),
   note: z.string().default(''),

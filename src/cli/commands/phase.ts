@@ -1,4 +1,5 @@
 import { type ApprovedPhase, approvePhase } from '../../flows/phases/approve.ts';
+import { giveUpPhase } from '../../flows/phases/give-up.ts';
 import {
   describeLintFinding,
   errorsIn,
@@ -62,6 +63,15 @@ export async function retry({ name, json, ...options }: DecisionInput): Promise<
 
 export async function skip({ name, json, ...options }: DecisionInput): Promise<void> {
   presentDecision(json, await skipStep(process.cwd(), name, options), 'skipped');
+}
+
+export async function close({ name, json, ...options }: DecisionInput): Promise<void> {
+  const { warnings, hadWorktree, ...closed } = await giveUpPhase(process.cwd(), name, options);
+
+  warn(warnings);
+  present(json, closed, ({ dir }) => oneLine(`The phase ${dir} is given up${hadWorktree ? ', and its worktree is removed' : '. No file has changed'}.`));
+  if (!json && closed.branch !== null)
+    tell(`Its completed steps are on ${closed.branch}. To drop those too: git branch -D ${shellWord(closed.branch)}`);
 }
 
 function presentDecision(json: boolean | undefined, decided: ReopenedStep, state: string): void {

@@ -4,7 +4,7 @@ import { getTask, type TaskRecord } from '../../ledger/tasks.ts';
 import { recoverAbandonedRuns } from '../../runs/abandoned.ts';
 import { plural, shellWord } from '../../system/text.ts';
 import { flowContractsPrefix } from '../../tasks/choices.ts';
-import { deliveryBlocker, describeFailures } from '../longrun/report.ts';
+import { deliveryBlocker, describeFailures } from '../longrun/delivery.ts';
 import { listAttentionItems } from '../pipeline/views/attention.ts';
 import type { AvailableAction } from './actions.ts';
 import { longrunItems } from './longrun-items.ts';
@@ -71,7 +71,8 @@ async function flowItems(reader: SourceReader, projects: NamedProject[]): Promis
 
 /** One item for each project, since its failures mostly share a cause and one successful notification clears them all. */
 function notificationItems(projects: NamedProject[]): InboxItem[] {
-  const failed = failedNotifications();
+  // Having no channel is a choice, and no failure.
+  const failed = failedNotifications().filter(({ failures }) => failures.length > 0);
 
   return projects.flatMap(({ key, root, name }): InboxItem | [] => {
     const own = failed.filter(({ projectKey }) => projectKey === key);
@@ -88,7 +89,7 @@ function notificationItems(projects: NamedProject[]): InboxItem[] {
       reason: (deliveryBlocker(latest) ?? `Not every channel took it (${causes}).`) + earlier,
       next: `agentctl -C ${shellWord(root)} notify --status done --title Test --message Test`,
       subject: null,
-      offers: [],
+      offers: [{ on: 'notification', action: 'dismiss', projectKey: key }],
     };
   });
 }
