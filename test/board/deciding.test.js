@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openBoard } from '../support/board.js';
 import { longrunBox } from '../support/longrun.js';
-import { planned } from '../support/phases.js';
+import { COMPLETED, planned } from '../support/phases.js';
 import { pipelineBox } from '../support/pipeline.js';
 import { FIX, FIX_AND_ANSWER, sandbox, until } from '../support/sandbox.js';
 
@@ -62,7 +62,7 @@ test('a run is cancelled and retried, and its spent task is a takeover, then hal
   expect(await until(async () => (await board.needs())[0])).toMatchObject({
     kind: 'takeover',
     offers: [],
-    next: 'agentctl takeover core/sum',
+    next: `agentctl -C ${box.repo} takeover core/sum`,
   });
 
   for (const id of ['v1', 'v2', 'v3'])
@@ -95,19 +95,20 @@ test("the pipeline's tasks are listed once, and decided on only as its own, at t
   await box.idle();
 });
 
-test('a blocked step of a phase is listed once, and reopened', async () => {
-  const box = planned({ work: ASK });
+test('a blocked step of a phase is listed once, and goes on when it is retried', async () => {
+  const box = planned({ steps: 1, before: `if (!text.includes('Upwards.')) { ${ASK} process.exit(); }` });
   await box.runPhase();
   const board = await openBoard(box);
 
   const needs = (await board.needs()).filter(({ kind }) => kind !== 'notification');
   expect(needs).toMatchObject([
-    { kind: 'question', title: expect.stringContaining('step 0'), offers: [{ on: 'phase' }] },
+    { kind: 'question', title: expect.stringContaining('step 0'), offers: [{ on: 'phase' }, {}, {}] },
   ]);
   expect(await board.act({ ...needs[0].offers[0], dir: '../phases/mvp' })).toMatchObject({ http: 404 });
 
   expect(await board.act(needs[0].offers[0], 'Upwards.')).toMatchObject({ http: 200 });
-  expect((await board.ask('/plans')).phases).toMatchObject([{ phase: { status: 'pending' }, offers: [] }]);
+  await until(() => box.subjects().includes(COMPLETED));
+  expect((await board.ask('/plans')).phases).toMatchObject([{ phase: { status: 'completed' }, offers: [] }]);
 });
 
 test('a blocked long run is answered, and goes on to its end', async () => {
@@ -145,7 +146,7 @@ test('a step is not reopened from a page that showed an earlier stop', async () 
   const [{ offers }] = (await board.ask('/plans')).phases;
 
   await board.act(offers[0], 'Upwards.');
-  await box.runPhase();
+  await until(async () => (await board.needs()).length > 0);
   expect(await board.act(offers[0], 'Upwards.')).toMatchObject({ http: 409, error: { code: 'WRONG_STATE' } });
 });
 

@@ -104,7 +104,11 @@ const BY_ACTION: Record<AvailableAction['action'], Wording> = {
     hasNoNote: true,
   },
   skip: { label: 'Skip step', effect: 'The step is passed over, and the phase goes on in the background.' },
-  'count-as-done': { label: 'Count as done', effect: 'The checks run once more, and no worker starts.', hasNoNote: true },
+  'count-as-done': {
+    label: 'Count as done',
+    effect: 'The checks run once more, and no worker starts.',
+    hasNoNote: true,
+  },
 };
 
 /** Where the same action means something else on a run, a plan, a phase or a long run. */
@@ -112,8 +116,18 @@ const BY_SUBJECT: Partial<Record<`${AvailableAction['on']} ${AvailableAction['ac
   'run cancel': { label: 'Cancel run', effect: 'The worker is stopped and the run is sealed. Its edits stay.' },
   'run retry': { label: 'Retry', effect: 'The next attempt starts. Your note goes to the worker.' },
   'plan request-changes': { label: 'Request changes', effect: 'The planner revises the draft.', needsNote: true },
-  'plan answer': { label: 'Answer', effect: 'The planner goes on, with your answer.', isPrimary: true, needsNote: true },
-  'plan resume': { label: 'Resume', effect: 'The planning goes on where it stopped.', isPrimary: true, hasNoNote: true },
+  'plan answer': {
+    label: 'Answer',
+    effect: 'The planner goes on, with your answer.',
+    isPrimary: true,
+    needsNote: true,
+  },
+  'plan resume': {
+    label: 'Resume',
+    effect: 'The planning goes on where it stopped.',
+    isPrimary: true,
+    hasNoNote: true,
+  },
   'plan close': {
     label: 'Close plan',
     effect: 'The plan is given up, and its tasks are cancelled. What is merged stays on its branch.',

@@ -69,7 +69,9 @@ export async function close({ name, json, ...options }: DecisionInput): Promise<
   const { warnings, hadWorktree, ...closed } = await giveUpPhase(process.cwd(), name, options);
 
   warn(warnings);
-  present(json, closed, ({ dir }) => oneLine(`The phase ${dir} is given up${hadWorktree ? ', and its worktree is removed' : '. No file has changed'}.`));
+  present(json, closed, ({ dir }) =>
+    oneLine(`The phase ${dir} is given up${hadWorktree ? ', and its worktree is removed' : '. No file has changed'}.`),
+  );
   if (!json && closed.branch !== null)
     tell(`Its completed steps are on ${closed.branch}. To drop those too: git branch -D ${shellWord(closed.branch)}`);
 }

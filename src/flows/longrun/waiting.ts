@@ -7,11 +7,7 @@ import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
 
 export type LongrunWaitState =
-  | Exclude<LongrunStop['outcome'], 'done'>
-  | 'fulfilled'
-  | 'held'
-  | 'obstacle'
-  | 'interrupted';
+  Exclude<LongrunStop['outcome'], 'done'> | 'fulfilled' | 'held' | 'obstacle' | 'interrupted';
 
 export interface LongrunWaiting extends Waiting<LongrunWaitState> {
   isDismissed: boolean;
@@ -27,10 +23,11 @@ export function longrunWaiting(session: LongrunRecord): LongrunWaiting | null {
 
   const version = versionOf(session);
   const run = longrunCommand('run', root);
+  const answers = state === 'blocked' || state === 'held';
   return {
     state,
     reason: ending?.message ?? 'Its supervisor was interrupted.',
-    next: ending?.outcome === 'blocked' && state !== 'obstacle' ? (ending.next ?? run) : run,
+    next: state === 'fulfilled' ? `${run} --already-done` : (answers && ending?.next) || run,
     version,
     isDismissed: taskState === 'closed' || isDismissed(sessionPath(root), { version }),
   };

@@ -7,10 +7,10 @@ import { flowContractsPrefix } from '../../tasks/choices.ts';
 import { deliveryBlocker, describeFailures } from '../longrun/delivery.ts';
 import { listAttentionItems } from '../pipeline/views/attention.ts';
 import type { AvailableAction } from './actions.ts';
+import type { InboxItem } from './inbox-item.ts';
 import { longrunItems } from './longrun-items.ts';
 import { phaseItems } from './phase-items.ts';
 import { pipelineItem } from './plan-items.ts';
-import type { InboxItem } from './inbox-item.ts';
 import { type NamedProject, presentProjects, SourceReader, type UnreadableSource } from './sources.ts';
 import { oneForEachRace, taskItems } from './task-items.ts';
 

@@ -83,10 +83,12 @@ async function describePhases(project: NamedProject): Promise<PlansOverview['pha
   const { key, root, name } = project;
 
   return (await listPhases(root)).map((listed) => {
-    const phase = 'steps' in listed ? { ...listed, steps: listed.steps.map((step) => forAnyFolder(step, project)) } : listed;
+    const phase =
+      'steps' in listed ? { ...listed, steps: listed.steps.map((step) => forAnyFolder(step, project)) } : listed;
     const waiting = phaseWaiting(root, listed);
     // A step that has stopped says why by itself.
-    const stop = waiting?.step === null ? forAnyFolder(waiting, { root, workTree: workingRootOf(root, phase.dir) }).reason : null;
+    const stop =
+      waiting?.step === null ? forAnyFolder(waiting, { root, workTree: workingRootOf(root, phase.dir) }).reason : null;
     return { project: name, projectKey: key, phase, stop, offers: actionsOnPhase(project, listed) };
   });
 }

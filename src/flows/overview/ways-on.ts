@@ -4,7 +4,7 @@ import type { PlanWaitState } from '../pipeline/views/attention.ts';
 
 /*
  * Every state in which a whole plan, a phase or a long run waits, with the buttons that take it on. The first is the
- * usual one. The compiler asks for a row when a state is added, and test/board/ways-on.test.js for a walk through it.
+ * usual one. The compiler asks for a row when a state is added, and test/waiting/ for a walk through it.
  * A pipeline task's own actions are in pipeline/actions/rules.ts.
  */
 

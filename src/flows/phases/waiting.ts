@@ -1,5 +1,5 @@
-import { isAcceptedOrClosed, taskStatusOf } from '../../attempts/task-state.ts';
 import { loadHistory } from '../../attempts/history.ts';
+import { isAcceptedOrClosed, taskStatusOf } from '../../attempts/task-state.ts';
 import { findRunById, type RunRecord } from '../../ledger/runs.ts';
 import { EXIT } from '../../system/errors.ts';
 import { plural, shellWord } from '../../system/text.ts';

@@ -45,7 +45,10 @@ export function raisedBudget(spending: Spending, { maxCost, maxTokens }: Budget)
 }
 
 export function budgetArguments({ maxCost, maxTokens }: Budget): string[] {
-  return [...(maxCost ? ['--max-cost', String(maxCost)] : []), ...(maxTokens ? ['--max-tokens', String(maxTokens)] : [])];
+  return [
+    ...(maxCost ? ['--max-cost', String(maxCost)] : []),
+    ...(maxTokens ? ['--max-tokens', String(maxTokens)] : []),
+  ];
 }
 
 /** A limit has no effect on a worker that does not report that figure. The user is told so at the start. */

@@ -42,7 +42,11 @@ export function Stop({ reason, offers, title }: ButtonsProps & { reason: string 
   return (
     <>
       <Notice kind="warn prose" text={reason && withButtonNames(reason, offers)} />
-      {offers.some(needsDiff) ? <a href="#/">Review it under Needs you</a> : <ActionButtons offers={offers} title={title} />}
+      {offers.some(needsDiff) ? (
+        <a href="#/">Review it under Needs you</a>
+      ) : (
+        <ActionButtons offers={offers} title={title} />
+      )}
     </>
   );
 }
@@ -110,10 +114,17 @@ function ActionForm({ offer, title }: OpenAction) {
           {label}: {title}
         </h2>
         <p class="muted">{effect}</p>
-        {!hasNoNote && (<label class="field">
-          <span>{needsNote ? 'Note for the worker' : 'Note (optional)'}</span>
-          <textarea rows={4} required={needsNote} value={note} onInput={(event) => write(event.currentTarget.value)} />
-        </label>)}
+        {!hasNoNote && (
+          <label class="field">
+            <span>{needsNote ? 'Note for the worker' : 'Note (optional)'}</span>
+            <textarea
+              rows={4}
+              required={needsNote}
+              value={note}
+              onInput={(event) => write(event.currentTarget.value)}
+            />
+          </label>
+        )}
         {offer.on === 'run' && offer.action === 'accept' && <CommitChoice value={commit} onChoose={setCommit} />}
         {problem && <ErrorNotice problem={withBoardHint(problem, label)} />}
         <div class="buttons">

@@ -82,7 +82,13 @@ export function NextCommand({ command }: { command: string | null }) {
     <p class="next muted">
       In a terminal{' '}
       {command.split(/(, (?:commit, )?then )/).map((part, index) =>
-        index % 2 === 1 ? part : <code key={part} class="command">{part}</code>,
+        index % 2 === 1 ? (
+          part
+        ) : (
+          <code key={part} class="command">
+            {part}
+          </code>
+        ),
       )}
     </p>
   );

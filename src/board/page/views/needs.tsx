@@ -44,7 +44,10 @@ function NeedCard({ need }: { need: InboxItem }) {
   // This page does not show the diff, so it links to the one that does instead of offering Approve or Accept.
   const isForReview = kind === 'race' || offers.some(needsDiff);
   // No button does what these commands do.
-  const showsCommand = state === undefined ? offers.length === 0 || kind === 'obstacle' || kind === 'notification' : state === 'merge_conflict';
+  const showsCommand =
+    state === undefined
+      ? offers.length === 0 || kind === 'obstacle' || kind === 'notification'
+      : state === 'merge_conflict';
 
   return (
     <article class="card need">

@@ -39,7 +39,11 @@ export function PlanTaskPage(task: PlanTaskView) {
       <Heading title={title} badge={<Badge word={status} />} about={about}>
         <ActionButtons offers={task.offers} title={title} awaitsDiff={awaitsDiff} />
       </Heading>
-      {task.question === null ? <Notice kind="prose" text={reason && withButtonNames(reason, task.offers)} /> : <Question text={task.question} />}
+      {task.question === null ? (
+        <Notice kind="prose" text={reason && withButtonNames(reason, task.offers)} />
+      ) : (
+        <Question text={task.question} />
+      )}
       {task.warnings.map(({ message }) => (
         <Notice key={message} kind="warn" text={message} />
       ))}

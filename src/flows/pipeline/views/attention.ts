@@ -139,17 +139,35 @@ function landingItems(plan: Plan): AttentionItem[] {
       const hasFailed = problem.startsWith('LANDING_FAILED');
       const append = `agentctl pipeline append "<what to mend>" --plan ${plan.id} && agentctl pipeline run`;
       const next = hasFailed ? append : `agentctl pipeline land ${plan.id}`;
-      return { ...common, kind: 'landing', state: hasFailed ? 'landing-failed' : 'landing-refused', reason: problem, next };
+      return {
+        ...common,
+        kind: 'landing',
+        state: hasFailed ? 'landing-failed' : 'landing-refused',
+        reason: problem,
+        next,
+      };
     }
     if (pullRequest === null) return [];
 
     const { head = name, url } = landingRecordOf({ planId: plan.id, projectId });
     if (url !== undefined) {
-      const next = `gh pr view --web ${shellWord(url)}`;
-      return { ...common, kind: 'pull-request', state: 'pull-request', reason: `${url} waits to be merged into ${base}.`, next };
+      const next = `gh pr view --web ${shellWord(url)}, then git fetch --all`;
+      return {
+        ...common,
+        kind: 'pull-request',
+        state: 'pull-request',
+        reason: `${url} waits to be merged into ${base}.`,
+        next,
+      };
     }
     const reason = `${head} is ready for a pull request into ${base}. Its description is ${pullRequest}.`;
-    return { ...common, kind: 'pull-request', state: 'branch-ready', reason, next: `git push origin ${shellWord(head)}` };
+    return {
+      ...common,
+      kind: 'pull-request',
+      state: 'branch-ready',
+      reason,
+      next: `git push origin ${shellWord(head)}, or agentctl pipeline land ${plan.id} --pr`,
+    };
   });
 }
 
