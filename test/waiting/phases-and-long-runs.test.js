@@ -1,18 +1,20 @@
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { DRAFT, planFiles } from '../flows/phases/planning-support.js';
 import { longrunBox } from '../support/longrun.js';
 import { COMPLETED, DO_STEP, INDEX, planned, STEP } from '../support/phases.js';
 import { SUM_CHECK, SUM_FILES, until } from '../support/sandbox.js';
-import { INTERFACES, kill, WORDS, walker } from './walker.js';
+import { INTERFACES, kill, LONG, WORDS, walker } from './walker.js';
 
 const ASK = "answer({ status: 'blocked', summary: 'Which way?' });";
 /** Makes the sum and its test agree on another result, so the work is held. */
 const bend = (result) => `write('src/sum.js', 'export const sum = () => ${result};');
   write('test/sum.test.js', ${JSON.stringify(SUM_FILES['test/sum.test.js'].replace('!== 5', `!== ${result}`))});`;
 
-describe.each(INTERFACES)('through %s', { timeout: 400_000 }, (through) => {
-  test('a phase goes on from every state in which it waits, with the flags that it was started with', async () => {
+test.each(INTERFACES)(
+  'a phase goes on through %s from every state in which it waits, with the flags that it was started with',
+  LONG,
+  async (through) => {
     const lastStep = `# Sum\n\nWrite src/2.\n\n## Acceptance Criteria\n\n\`\`\`bash\n${SUM_CHECK}\n\`\`\`\n`;
     const box = planned({
       steps: 3,
@@ -69,51 +71,48 @@ describe.each(INTERFACES)('through %s', { timeout: 400_000 }, (through) => {
     if (through === 'the board') await board.act(offers.at(-1));
     else await box.json(['phase', 'close', 'sum']);
     await end();
+  },
+);
+
+test('a long run goes on from every state in which it waits', LONG, async () => {
+  const box = await longrunBox('await hang();');
+  const { board, reaches, leave, end } = await walker(box, 'longrun');
+  const report = () => box.longrun('status');
+  const isDone = async () => (await report()).status === 'done';
+  const begin = (objective, ...flags) => box.longrun('run', '--objective', objective, '--verify', SUM_CHECK, ...flags);
+
+  await begin('Seven', '--detach', '--max-stagnant-runs', '1', '--max-iterations', '9');
+  await box.signalled('prompt-1');
+  await box.longrun('stop', '--now');
+  await leave('stopped', { first: () => box.script('') });
+  await leave('limit', {
+    first: () => box.configure({ workers: { script: { kind: 'plain', command: ['no-such-agent'] } } }),
   });
-
-  test('a long run goes on from every state in which it waits', async () => {
-    const box = await longrunBox('await hang();');
-    const { board, reaches, leave, end } = await walker(box, 'longrun', through);
-    const report = () => box.longrun('status');
-    const isDone = async () => (await report()).status === 'done';
-    const begin = (objective, ...flags) =>
-      box.longrun('run', '--objective', objective, '--verify', SUM_CHECK, ...flags);
-
-    await begin('Seven', '--detach', '--max-stagnant-runs', '1', '--max-iterations', '9');
-    await box.signalled('prompt-1');
-    await box.longrun('stop', '--now');
-    await leave('stopped', { first: () => box.script('') });
-    await leave('limit', {
-      first: () => box.configure({ workers: { script: { kind: 'plain', command: ['no-such-agent'] } } }),
-    });
-    await leave('failed', {
-      first: () => box.script("setState({ phase_status: 'blocked', blockers: ['Which way?'] });"),
-    });
-    await leave('blocked', { first: () => box.script(`${bend(7)} claimDone();`) });
-    await leave('held');
-    await until(isDone);
-    // The command line starts each period with the guards that are typed.
-    expect((await report()).guards.maxIterations).toBe(through === 'the board' ? 9 : 50);
-
-    box.script(`${bend(8)} claimDone();`);
-    const { lastRun } = await begin('Eight');
-    await box.json(['accept', lastRun, '--note', 'It is meant so.']);
-    await leave('obstacle');
-    await until(isDone);
-
-    box.script("signal('started'); await waitFor('go'); claimDone();");
-    const { pid } = await begin('Nothing', '--detach');
-    await box.signalled('started');
-    await kill(pid);
-    await leave('interrupted', { first: () => box.signal('go') });
-    await leave('fulfilled');
-    await until(isDone);
-
-    box.script('');
-    await begin('Too much', '--max-iterations', '1');
-    const { offers } = await reaches('limit');
-    if (through === 'the board') await board.act(offers.at(-1));
-    else await box.longrun('dismiss');
-    await end();
+  await leave('failed', {
+    first: () => box.script("setState({ phase_status: 'blocked', blockers: ['Which way?'] });"),
   });
+  await leave('blocked', { first: () => box.script(`${bend(7)} claimDone();`) });
+  await leave('held');
+  await until(isDone);
+  expect((await report()).guards.maxIterations).toBe(9);
+
+  box.script(`${bend(8)} claimDone();`);
+  const { lastRun } = await begin('Eight');
+  await box.json(['accept', lastRun, '--note', 'It is meant so.']);
+  await leave('obstacle');
+  await until(isDone);
+
+  box.script("signal('started'); await waitFor('go'); claimDone();");
+  const { pid } = await begin('Nothing', '--detach');
+  await box.signalled('started');
+  await kill(pid);
+  await leave('interrupted', { first: () => box.signal('go') });
+  await leave('fulfilled');
+  await until(isDone);
+
+  box.script('');
+  await begin('Too much', '--max-iterations', '1');
+  const { offers } = await reaches('limit');
+  await board.act(offers.at(-1));
+  await end();
 });

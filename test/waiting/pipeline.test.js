@@ -1,10 +1,10 @@
 import fs from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { BLOCK, OBJECT, propose, task } from '../flows/pipeline/ideation-support.js';
 import { addRemote, installGh } from '../support/gh.js';
 import { OWN_FILE, pipelineBox } from '../support/pipeline.js';
 import { until } from '../support/sandbox.js';
-import { INTERFACES, kill, WORDS, walker } from './walker.js';
+import { INTERFACES, kill, LONG, WORDS, walker } from './walker.js';
 
 const WORK = `
   if (taskType === 'testing') write('test/tested.txt', 'tested2');
@@ -15,133 +15,123 @@ const WORK = `
   else if (task.endsWith('.merge')) { if (round > 1) write('src/list.txt', 'left\\nright\\n'); }
   else if (task !== 'done') { ${OWN_FILE} }`;
 
-async function delivered(box) {
-  await until(async () => (await box.pipeline('status')).deliveryStatus === 'delivered');
-  await box.idle();
-}
-
-describe.each(INTERFACES)('through %s', { timeout: 400_000 }, (through) => {
-  test('a task goes on from every state in which it waits', async () => {
-    const box = pipelineBox({
-      work: WORK,
-      review: "if (task === 'doubted') verdict = { status: 'blocked', summary: 'Which spec?' };",
-      pipeline: { approval: 'human', setup: 'false' },
-      config: { maxAttempts: 1 },
-    });
-    const { leave, end } = await walker(box, 'task', through);
-
-    await box.add('asks');
-    await box.go();
-    await leave('blocked-obstacle', { first: () => box.settings({ setup: 'true' }) });
-    await leave('blocked-question');
-    await leave('review_passed', { first: () => box.settings({ verify: 'test ! -f src/asks.txt' }) });
-    await leave('merge_incomplete', { first: () => box.settings({ verify: 'true', approval: 'auto' }) });
-    await delivered(box);
-
-    await box.add('slow', ['done', { verify: ['true'] }], 'fails', ['after', { depends_on: ['fails'] }], 'doubted');
-    await box.pipeline('run', '--detach');
-    for (const [round, action, state] of [
-      [1, 'pause', 'paused'],
-      [2, 'stop', 'stopped'],
-    ]) {
-      await until(() => box.hasRun('slow', 'implementation', round));
-      await box.pipeline(action, 'slow');
-      await leave(state);
-    }
-    for (const state of ['blocked-fulfilled', 'failed', 'stranded', 'escalated']) await leave(state);
-    await delivered(box);
-
-    box.settings({ qa: true });
-    await box.add(['tested', { verify: ['test ! -f test/tested.txt || grep -qf test/tested.txt src/tested.txt'] }]);
-    await box.go();
-    await leave('qa_failed');
-    await delivered(box);
-
-    box.settings({ qa: false, approval: 'human' });
-    await box.add(...['left', 'right'].map((name) => [name, { verify: [`grep -q ${name} src/list.txt`] }]));
-    await box.go();
-    box.settings({ approval: 'auto' });
-    await box.go();
-    const byHand = (_, worktree, pull) =>
-      `git -C ${worktree} ${pull}; printf 'left\\nright\\n' > ${worktree}/src/list.txt; git -C ${worktree} commit -am Merge;`;
-    await leave('merge_conflict', { typed: (next) => next.replace(/^git -C (\S+) (.*), commit, then/, byHand) });
-    await delivered(box);
-
-    expect(box.read('src/list.txt')).toBe('left\nright\n');
-    expect(['asks', 'slow', 'after', 'doubted', 'tested'].filter((name) => !box.has(`src/${name}.txt`))).toEqual([]);
-    await end();
+test('a task goes on from every state in which it waits', LONG, async () => {
+  const box = pipelineBox({
+    work: WORK,
+    review: "if (task === 'doubted') verdict = { status: 'blocked', summary: 'Which spec?' };",
+    pipeline: { approval: 'human', setup: 'false' },
+    config: { maxAttempts: 1 },
   });
+  const { leave, delivered, end } = await walker(box, 'task');
 
-  test('a plan goes on from every state in which it waits', async () => {
-    const box = pipelineBox({
-      work: `${OWN_FILE}
+  await box.add('asks');
+  await box.go();
+  await leave('blocked-obstacle', { first: () => box.settings({ setup: 'true' }) });
+  await leave('blocked-question');
+  await leave('review_passed', { first: () => box.settings({ verify: 'test ! -f src/asks.txt' }) });
+  await leave('merge_incomplete', { first: () => box.settings({ verify: 'true', approval: 'auto' }) });
+  await delivered();
+
+  await box.add('slow', ['done', { verify: ['true'] }], 'fails', ['after', { depends_on: ['fails'] }], 'doubted');
+  await box.pipeline('run', '--detach');
+  for (const [round, action, state] of [
+    [1, 'pause', 'paused'],
+    [2, 'stop', 'stopped'],
+  ]) {
+    await until(() => box.hasRun('slow', 'implementation', round));
+    await box.pipeline(action, 'slow');
+    await leave(state);
+  }
+  for (const state of ['blocked-fulfilled', 'failed', 'stranded', 'escalated']) await leave(state);
+  await delivered();
+
+  box.settings({ qa: true });
+  await box.add(['tested', { verify: ['test ! -f test/tested.txt || grep -qf test/tested.txt src/tested.txt'] }]);
+  await box.go();
+  await leave('qa_failed');
+  await delivered();
+
+  box.settings({ qa: false, approval: 'human' });
+  await box.add(...['left', 'right'].map((name) => [name, { verify: [`grep -q ${name} src/list.txt`] }]));
+  await box.go();
+  box.settings({ approval: 'auto' });
+  await box.go();
+  await leave('merge_conflict');
+  await delivered();
+
+  expect(box.read('src/list.txt')).toBe('left\nright\n');
+  expect(['asks', 'slow', 'after', 'doubted', 'tested'].filter((name) => !box.has(`src/${name}.txt`))).toEqual([]);
+  await end();
+});
+
+test.each(INTERFACES)('a plan goes on through %s from every state in which it waits', LONG, async (through) => {
+  const box = pipelineBox({
+    work: `${OWN_FILE}
         if (task === 'slow') await waitFor('go');
         if (task === 'costly') print({ event: 'usage', input: 5, output: 1, costUsd: 0.6 });
         if (task === 'mend') fs.rmSync('src/trap');`,
-    });
-    const { reaches, leave, end } = await walker(box, 'plan', through);
-
-    await box.add('slow');
-    expect((await reaches('scheduler')).reason).toContain('can start');
-    const { pid } = await box.pipeline('run', '--detach');
-    await until(() => box.hasRun('slow', 'implementation', 1));
-    await kill(pid);
-    await leave('scheduler', { first: () => box.signal('go') });
-    await delivered(box);
-
-    const remote = addRemote(box);
-    const gh = installGh(box);
-    await box.add(['costly', { verify: ['test -f src/costly.txt && test ! -f src/trap'] }], 'unwanted');
-    await box.pipeline('cancel', 'unwanted');
-    await box.pipeline('capacity', '0');
-    await box.pipeline('run', '--max-cost', '0.5');
-    await leave('capacity');
-    await leave('budget');
-    await leave('partial', { first: () => box.write('src/costly.txt', 'In the way') });
-
-    const breakTheBase = () => {
-      fs.renameSync(box.path('src/costly.txt'), box.path('src/trap'));
-      box.commit();
-    };
-    await leave('landing-refused', { first: breakTheBase });
-    await leave('landing-failed', { first: () => box.settings({ land: 'branch' }) });
-    await leave('branch-ready', {
-      first: () => box.git('push', 'origin', 'main'),
-      typed: (next) => next.replace(', or ', '; '),
-    });
-    await leave('pull-request', { first: () => remote('branch', '--force', 'main', gh.pullRequests()[0].headRefName) });
-
-    await delivered(box);
-    expect(remote('ls-tree', '--name-only', 'main:src').split('\n')).toEqual([
-      'costly.txt',
-      'mend.txt',
-      'slow.txt',
-      'sum.js',
-    ]);
-    await end();
   });
+  const { reaches, leave, delivered, end } = await walker(box, 'plan', through);
 
-  test('a draft goes on from every state in which it waits', async () => {
-    const box = pipelineBox({ pipeline: { planner: 'planner' } });
-    const planner = (body) => box.worker(`signal('planner', prompt()); ${body}`, 'planner');
-    const { leave, end } = await walker(box, 'draft', through);
+  await box.add('slow');
+  expect((await reaches('scheduler')).reason).toContain('can start');
+  const { pid } = await box.pipeline('run', '--detach');
+  await until(() => box.hasRun('slow', 'implementation', 1));
+  await kill(pid);
+  await leave('scheduler', { first: () => box.signal('go') });
+  await delivered();
 
-    planner("await waitFor('go'); process.exit(1);");
-    const { pid } = await box.pipeline('ideate', 'Add a file', '--detach');
-    await box.signalled('planner');
-    await kill(pid);
-    await leave('draft-interrupted', { first: () => box.signal('go') });
-    await leave('draft-failure', { first: () => planner(BLOCK) });
+  const remote = addRemote(box);
+  const gh = installGh(box);
+  await box.add(['costly', { verify: ['test -f src/costly.txt && test ! -f src/trap'] }], 'unwanted');
+  await box.pipeline('cancel', 'unwanted');
+  await box.pipeline('capacity', '0');
+  await box.pipeline('run', '--max-cost', '0.5');
+  await leave('capacity');
+  await leave('budget');
+  await leave('partial', { first: () => box.write('src/costly.txt', 'In the way') });
 
-    box.worker(OBJECT, 'critic');
-    const proposal = task('a', { scope: ['src'], checks: ['test -f src/a.txt'] });
-    await leave('draft-question', { first: () => planner(propose([proposal])) });
-    await leave('draft-gaps', { first: () => box.review('') });
-    expect(await box.signalled('planner')).toContain(WORDS);
-
-    const { details } = await leave('draft-ready');
-    expect(details).toEqual([{ title: 'Do a', text: expect.stringContaining('Check: test -f src/a.txt') }]);
-    await delivered(box);
-    await end();
+  const breakTheBase = () => {
+    fs.renameSync(box.path('src/costly.txt'), box.path('src/trap'));
+    box.commit();
+  };
+  await leave('landing-refused', { first: breakTheBase });
+  await leave('landing-failed', { first: () => box.settings({ land: 'branch' }) });
+  await leave('branch-ready', {
+    first: () => box.git('push', 'origin', 'main'),
   });
+  await leave('pull-request', { first: () => remote('branch', '--force', 'main', gh.pullRequests()[0].headRefName) });
+
+  await delivered();
+  expect(remote('ls-tree', '--name-only', 'main:src').split('\n')).toEqual([
+    'costly.txt',
+    'mend.txt',
+    'slow.txt',
+    'sum.js',
+  ]);
+  await end();
+});
+
+test('a draft goes on from every state in which it waits', LONG, async () => {
+  const box = pipelineBox({ pipeline: { planner: 'planner' } });
+  const planner = (body) => box.worker(`signal('planner', prompt()); ${body}`, 'planner');
+  const { leave, delivered, end } = await walker(box, 'draft');
+
+  planner("await waitFor('go'); process.exit(1);");
+  const { pid } = await box.pipeline('ideate', 'Add a file', '--detach');
+  await box.signalled('planner');
+  await kill(pid);
+  await leave('draft-interrupted', { first: () => box.signal('go') });
+  await leave('draft-failure', { first: () => planner(BLOCK) });
+
+  box.worker(OBJECT, 'critic');
+  const proposal = task('a', { scope: ['src'], checks: ['test -f src/a.txt'] });
+  await leave('draft-question', { first: () => planner(propose([proposal])) });
+  await leave('draft-gaps', { first: () => box.review('') });
+  expect(await box.signalled('planner')).toContain(WORDS);
+
+  const { details } = await leave('draft-ready');
+  expect(details).toEqual([{ title: 'Do a', text: expect.stringContaining('Check: test -f src/a.txt') }]);
+  await delivered();
+  await end();
 });

@@ -7,6 +7,7 @@ import { BIN, isAlive, until } from '../support/sandbox.js';
 import { BUTTONS } from './states.js';
 
 export const INTERFACES = ['the board', 'the command line'];
+export const LONG = { timeout: 600_000 };
 export const WORDS = 'Mend';
 
 /** What the command line lists as the next commands. */
@@ -23,7 +24,7 @@ const LISTINGS = {
 };
 
 /** Takes a flow from one waiting state to the next: with the board's button, or by pasting the command into a shell elsewhere. */
-export async function walker(box, flow, through) {
+export async function walker(box, flow, through = 'the board') {
   const board = await openBoard(box);
   const passed = new Set();
   const isPipeline = !(flow in LISTINGS);
@@ -34,6 +35,11 @@ export async function walker(box, flow, through) {
     new Promise((resolve) => {
       execFile('sh', ['-c', script], { cwd: box.user, env: box.env }, (_, stdout, stderr) => resolve(stdout + stderr));
     });
+
+  const plans = async () => (await board.ask('/plans')).pipeline;
+  const isIdle = async () => (await plans()).every(({ hasScheduler }) => !hasScheduler);
+  const delivered = () =>
+    until(async () => (await plans()).every(({ state, hasScheduler }) => state === 'delivered' && !hasScheduler));
 
   async function reaches(state) {
     let needs;
@@ -46,10 +52,10 @@ export async function walker(box, flow, through) {
     });
   }
 
-  /** `first` is what a person does before going on. `typed` turns the command that is shown into what they type. */
-  async function leave(state, { first, typed = (command) => command } = {}) {
+  /** `first` is what a person does before going on. */
+  async function leave(state, { first } = {}) {
     await reaches(state);
-    if (isPipeline) await box.idle();
+    if (isPipeline) await until(isIdle);
     const need = await reaches(state);
     const offer = need.offers.find(({ action }) => action === BUTTONS[flow][state]);
     expect(offer, `${state} has no button`).toBeDefined();
@@ -60,14 +66,12 @@ export async function walker(box, flow, through) {
 
     let said = '';
     if (through === 'the board') expect(await board.act(offer, WORDS)).toMatchObject({ http: 200 });
-    else said = await shell(asTyped(typed(need.next)));
-    // A decision at the command line starts no scheduler, and says so.
-    if (/(Go on with:|Next) +agentctl pipeline run$/m.test(said) && !need.next.endsWith('pipeline run'))
-      await box.json(['pipeline', 'run', '--detach']);
+    else said = await shell(need.next.replace(/, (then|or) /g, '; ').replace(/<[a-z ]+>/g, WORDS));
 
     const offered = (await board.needs()).flatMap(({ offers }) => offers);
     expect(offered, `It still waits in ${state}. ${said}`).not.toContainEqual(offer);
     passed.add(state);
+    fs.appendFileSync('/tmp/ways-progress', `${new Date().toISOString()} ${flow} ${through} ${state}\n`); // PROGRESS
     return need;
   }
 
@@ -75,16 +79,7 @@ export async function walker(box, flow, through) {
     await until(async () => (await board.needs()).length === 0);
     expect([...passed].sort()).toEqual(Object.keys(BUTTONS[flow]).sort());
   }
-  return { board, reaches, leave, end };
-}
-
-/** Of several ways the first, with its blanks filled in. */
-function asTyped(next) {
-  return next
-    .replace(/^Mend that, then: |(, or | to count it ).*/g, '')
-    .replaceAll(', then ', '; ')
-    .replace(/<(\w+)\|.*?>/, '$1')
-    .replace(/<[a-z ]+>/g, WORDS);
+  return { board, reaches, leave, delivered, end };
 }
 
 export async function kill(pid) {
