@@ -3,6 +3,9 @@ import { timestamp } from '../../system/clock.ts';
 import type { Warning } from '../../system/errors.ts';
 import { executeSql, insert, required, select, update } from '../database.ts';
 import type { SqlValue } from '../driver.ts';
+import type { Conflict } from './conflicts.ts';
+
+export type { Conflict };
 
 export const STATUSES = [
   'backlog',
@@ -86,6 +89,8 @@ export interface Progress {
   /** The latest warnings about its worktree. */
   warnings: Warning[];
   revisions: number;
+  /** The number of the last revision that a person asked for. Only later ones count towards the limit. */
+  revisionsFrom: number;
   retries: number;
   freshnessConflicts: number;
   /** How often the merge queue has sent it back, because its change was no longer the reviewed one. */
@@ -122,17 +127,6 @@ export interface Progress {
   mergeCommit: string | null;
 }
 
-export interface Conflict {
-  ours: string;
-  theirs: string;
-  /** The merge as git left it, markers and all: what a resolution is compared with. */
-  marked: string;
-  files: string[];
-  /** For a freshness conflict, where the task goes once it is resolved. */
-  resume: 'ready' | 'pending_review' | null;
-  resolution: string | null;
-}
-
 export const NO_PROGRESS: Progress = {
   reason: null,
   blocker: null,
@@ -145,6 +139,7 @@ export const NO_PROGRESS: Progress = {
   answers: [],
   warnings: [],
   revisions: 0,
+  revisionsFrom: 0,
   retries: 0,
   freshnessConflicts: 0,
   voids: 0,

@@ -3,8 +3,19 @@ import type { PlanTask, Status, TaskNote } from '../../../ledger/pipeline/tasks.
 import { refusal, usageError } from '../../../system/errors.ts';
 import { currentUser } from '../../../system/home.ts';
 import { holdCodeOf } from '../../runtime/decisions.ts';
+import { CHANGED_OUTSIDE_CONFLICT, heldChangesOf } from '../conflicts/held.ts';
 import { labelOf } from '../names.ts';
-import { awaitsApproval, hasEnded, hasEndedUnmerged, isActive, MOST_RETRIES } from '../states.ts';
+import {
+  awaitsApproval,
+  hasEnded,
+  hasEndedUnmerged,
+  hasFailedAtRevisionLimit,
+  isActive,
+  isAtRevisionLimit,
+  kindOf,
+  MOST_RETRIES,
+  MOST_REVISIONS,
+} from '../states.ts';
 
 type TaskState = Pick<PlanTask, 'status' | 'progress'>;
 
@@ -18,8 +29,8 @@ export const isBlockedOnPerson = ({ status, progress }: TaskState) =>
 
 /** What may be done to a task, and when. */
 const ACTIONS = {
-  approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled,
-  'request-changes': isIn('review_passed', 'escalated', 'qa_failed', 'merge_conflict', 'merge_incomplete'),
+  approve: (task: TaskState) => awaitsApproval(task) || task.progress.isFulfilled || heldChangesOf(task) !== null,
+  'request-changes': (task: TaskState) => kindOf(task) === 'waiting' || hasFailedAtRevisionLimit(task),
   resolve: isIn('escalated', 'merge_conflict', 'merge_incomplete'),
   'skip-qa': isIn('qa_failed'),
   answer: (task: TaskState) => isBlockedOnPerson(task) && task.progress.blocker === 'question',
@@ -35,7 +46,7 @@ export const ACTION_NAMES = Object.keys(ACTIONS).filter((name): name is PlanTask
 
 export interface ActionRequest {
   action: PlanTaskAction;
-  /** The changes that are asked for, or the answer. By default, the actor's reason. */
+  /** Words for the task's later workers, such as the changes that are asked for. By default, the actor's reason. */
   text?: string | undefined;
   /** Lets a person retry once more than the cap allows. */
   force?: boolean | undefined;
@@ -50,17 +61,18 @@ const ACTION_OF_RESOLUTION: Record<(typeof RESOLUTIONS)[number], PlanTaskAction>
   cancel: 'cancel',
 };
 
-/** The action that `pipeline resolve` stands for. An escalated task needs a resolution, and a failed merge takes none. */
+/** The action that `pipeline resolve` stands for. An escalated task needs a resolution. A failed merge takes only words. */
 export function resolutionRequest(task: PlanTask, resolution: string | undefined): ActionRequest {
   requireAllowedState(task, 'resolve');
+  const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
   if (task.status === 'escalated') {
-    const word = RESOLUTIONS.find((known) => known === resolution?.replace('-', '_'));
     if (word !== undefined) return { action: ACTION_OF_RESOLUTION[word] };
     const hint = `Give one of: ${RESOLUTIONS.join(', ')}.`;
     throw usageError('USAGE', `${labelOf(task)} is escalated, and needs a resolution.`, hint);
   }
 
-  if (resolution === undefined) return { action: 'resolve' };
+  if (word === undefined) return { action: 'resolve', text: resolution };
+  if (word === 'approve' && heldChangesOf(task) !== null) return { action: 'approve' };
   const hint = `Allowed now: ${allowedActions(task).join(', ')}.`;
   throw refusal('WRONG_STATE', `${labelOf(task)} is ${task.status}, not escalated.`, hint);
 }
@@ -87,14 +99,18 @@ export function requireAuthority(task: PlanTask, { action, force }: ActionReques
   const needsPerson = (why: string, hint = `Hand it to a person: agentctl pipeline show ${task.id}`) =>
     refusal('NEEDS_PERSON', `${labelOf(task)} needs a person: ${why}.`, hint);
 
-  if (action === 'retry' && hasEndedUnmerged(task) && task.progress.retries >= MOST_RETRIES && (isAgent || !force)) {
+  // The board has no --force: a person has confirmed the retry in its dialog.
+  const isForced = via === 'board' || (!isAgent && force);
+  if (action === 'retry' && hasEndedUnmerged(task) && task.progress.retries >= MOST_RETRIES && !isForced) {
     const hint = `A person who has looked into it can run: agentctl pipeline retry ${task.id} --force`;
     throw needsPerson(`it has been retried ${MOST_RETRIES} times`, hint);
   }
   if (!isAgent) return;
 
   if (action === 'skip-qa') throw needsPerson('only a person may skip QA');
-  if (task.status === 'escalated') {
+  if (action === 'request-changes' && isAtRevisionLimit(task))
+    throw needsPerson(`it has had ${MOST_REVISIONS} revisions that no person asked for`);
+  if (task.status === 'escalated' || (action === 'approve' && heldChangesOf(task) !== null)) {
     if (escalations !== 'delegated') throw needsPerson('`pipeline.escalations` is not "delegated"');
   } else if ((action === 'approve' || action === 'request-changes') && approval === 'human') {
     throw needsPerson('`pipeline.approval` is "human"');
@@ -109,8 +125,9 @@ export function requireReason(task: PlanTask, action: PlanTaskAction, { via }: A
     const hint = 'Pass `reason`, or call v1_create_task_note first.';
     throw refusal('REASON_REQUIRED', `Nothing is on record as to why ${labelOf(task)} needs this.`, hint);
   }
-  const hold = holdCodeOf(task.progress.reason);
-  if (action === 'approve' && awaitsApproval(task) && hold !== undefined) {
+  const holdOnChange = awaitsApproval(task) ? holdCodeOf(task.progress.reason) : undefined;
+  const hold = heldChangesOf(task) === null ? holdOnChange : CHANGED_OUTSIDE_CONFLICT;
+  if (action === 'approve' && hold !== undefined) {
     const hint = 'If you have looked at that and it is right, say why with --reason.';
     throw refusal(hold, task.progress.reason ?? '', hint);
   }

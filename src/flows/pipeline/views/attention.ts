@@ -1,14 +1,16 @@
+import type { OutsideChanges } from '../../../ledger/pipeline/conflicts.ts';
 import { allPlans, branchesOf, getBranch, getPlan, type Plan, plansOf } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { getPlanTask, type PlanTask, type Status, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import type { CommandFolders } from '../../../system/any-folder.ts';
 import { shellWord } from '../../../system/text.ts';
 import { allowedActions, isBlockedOnPerson, type PlanTaskAction } from '../actions/rules.ts';
+import { heldChangesOf } from '../conflicts/held.ts';
 import { type DRAFT_NEEDS, draftNeedOf, sessionOf } from '../ideation/draft-state.ts';
 import { landingRecordOf } from '../landing/options.ts';
 import { labelOf } from '../names.ts';
 import { isPresent } from '../projects.ts';
-import { MOST_RETRIES } from '../states.ts';
+import { hasFailedAtRevisionLimit, MOST_RETRIES } from '../states.ts';
 import { worktreeOf } from '../worktree/folder.ts';
 import { type IdleState, whyIdle } from './plan-waiting.ts';
 import { type PlanTaskSummary, refreshPlans, strandedTasks, summarizeTask } from './status.ts';
@@ -35,6 +37,7 @@ export interface AttentionItem {
   task: PlanTaskSummary | null;
   reason: string;
   conflictFiles: string[];
+  changedOutsideConflict?: OutsideChanges | null;
   actions: PlanTaskAction[];
   /** The command that most often comes next. */
   next: string;
@@ -115,6 +118,7 @@ function taskItems(plan: Plan): AttentionItem[] {
       task: summarizeTask(task),
       reason: [why, ...task.progress.warnings.map(({ message }) => message)].join(' '),
       conflictFiles: task.status === 'merge_conflict' ? (task.progress.conflict?.files ?? []) : [],
+      changedOutsideConflict: heldChangesOf(task),
       actions: allowedActions(task),
       next: cause ? retryCommand(cause) : nextFor(task),
     };
@@ -177,7 +181,7 @@ function aboutPlan({ id, title }: Plan, projectId: string): Omit<AttentionItem, 
 }
 
 /** The worktree's own copy of the plan's branch stays behind while the task waits, so this merges the user's. */
-function mergeCommand(task: PlanTask): string {
+export function mergeCommand(task: PlanTask): string {
   const source = [getProject(task.projectId).root, getBranch(task).name].map(shellWord).join(' ');
   return `git -C ${shellWord(worktreeOf(task))} pull --no-rebase --ff ${source}`;
 }
@@ -190,8 +194,18 @@ function nextFor(task: PlanTask): string {
   const command = (action: string, rest = '') => `agentctl pipeline ${action} ${shellWord(task.taskId)}${rest}`;
   const requestChanges = command('request-changes', ' "<what to mend>"');
   const answer = command('answer', ' "<your answer>"');
-  if (task.status === 'merge_conflict') return `${mergeCommand(task)}, commit, then ${command('resolve')}`;
+  const byHand = () => `${mergeCommand(task)}, commit, then ${command('resolve')}`;
+  if (heldChangesOf(task) !== null)
+    return [
+      `Read it: ${command('diff')}`,
+      `Keep it: ${command('approve', ' --reason "<why>"')}`,
+      `Have the merger try again: ${command('resolve', ' "<what to do>"')}`,
+      `Resolve it yourself: ${byHand()}`,
+    ].join('\n');
+  if (task.status === 'merge_conflict') return byHand();
 
+  if (hasFailedAtRevisionLimit(task))
+    return `${requestChanges} to go on from its work, or ${command('retry')} to start afresh`;
   if (task.progress.isFulfilled)
     return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
 
