@@ -43,7 +43,7 @@ export async function taskView(task: TaskRecord) {
   const { result = null, problem = null } = judged ? resultOf(judged) : {};
   const mayAccept = offers.some(({ action }) => action === 'accept');
 
-  return withCommandsOf(task.projectKey, {
+  const view = {
     ...detail,
     taskRef: task.ref,
     history: detail.history.map(withEveryFileChecked),
@@ -51,7 +51,7 @@ export async function taskView(task: TaskRecord) {
     planTaskId: (last && planTaskOf(last)?.id) ?? null,
     isOwnedByFlow: isOwned,
     next: isOwned ? null : (obstacle?.next ?? awaitedStep(history)?.command ?? null),
-    obstacle: obstacle && withCommandsOf(task.projectKey, obstacle),
+    obstacle,
     question: offers.some(({ action }) => action === 'answer') ? questionOf(last) : null,
     /** The run that stands for the task's work. If its sealed files do not verify, `judged` is null and `problem` says why. */
     judgedRunId: judged?.id ?? null,
@@ -67,7 +67,8 @@ export async function taskView(task: TaskRecord) {
     remarks: remarksOf(task.ref),
     spending: spendingOf(history.runs),
     offers,
-  });
+  };
+  return withCommandsOf(task.projectKey, view, last?.workspace);
 }
 
 export async function raceView({ ref, title, projectKey }: TaskRecord) {

@@ -60,17 +60,18 @@ export async function runView(found: RunRecord) {
   );
   const shown = offers.filter(({ action }) => action !== 'accept' || history.runs.length === 1);
 
-  return {
+  const view = {
     run: withEveryFileChecked(listRun(run)),
     project: projectNameOf(run.projectKey),
     planTaskId: planTaskOf(run)?.id ?? null,
     ...resultOf(run),
     verification,
-    obstacle: obstacle?.runId === run.id ? withCommandsOf(run.projectKey, obstacle) : null,
+    obstacle: obstacle?.runId === run.id ? obstacle : null,
     /** Accepting this run would also accept the work of other runs, so the button is on the task's page, which shows it all. */
     isAcceptedOnTask: shown.length < offers.length,
     offers: shown,
   };
+  return withCommandsOf(run.projectKey, view, run.workspace);
 }
 
 export function judgementIn(result: Result) {

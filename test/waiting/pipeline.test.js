@@ -11,12 +11,13 @@ const WORK = `
   else if (task === 'asks' && round === 1) { answer({ status: 'blocked', summary: 'Which way?' }); process.exit(); }
   else if (task === 'slow' && round < 3) await hang();
   else if (task === 'fails' && round < 3) write('src/wrong.txt', '');
-  else if (task === 'left' || task === 'right') write('src/list.txt', task + '\\n');
+  else if (task === 'left' || task === 'right') write('src/list.txt', read('src/list.txt').replace('first', task));
   else if (task.endsWith('.merge')) { if (round > 1) write('src/list.txt', 'left\\nright\\n'); }
   else if (task !== 'done') { ${OWN_FILE} }`;
 
 test('a task goes on from every state in which it waits', LONG, async () => {
   const box = pipelineBox({
+    files: { 'src/list.txt': `first\n${'Far from the conflict\n'.repeat(20)}` },
     work: WORK,
     review: "if (task === 'doubted') verdict = { status: 'blocked', summary: 'Which spec?' };",
     pipeline: { approval: 'human', setup: 'false' },
@@ -57,6 +58,7 @@ test('a task goes on from every state in which it waits', LONG, async () => {
   box.settings({ approval: 'auto' });
   await box.go();
   await leave('merge_conflict');
+  await leave('merge-held');
   await delivered();
 
   expect(box.read('src/list.txt')).toBe('left\nright\n');

@@ -12,6 +12,7 @@ export const BUTTONS = {
     qa_failed: 'skip-qa',
     merge_incomplete: 'resolve',
     merge_conflict: 'resolve',
+    'merge-held': 'approve',
     paused: 'resume',
     stopped: 'retry',
     failed: 'retry',

@@ -79,7 +79,7 @@ const BY_ACTION: Record<AvailableAction['action'], Wording> = {
   },
   'reset-capacity': {
     label: 'Reset the capacity',
-    effect: 'As many tasks may run as the configuration says, and the plan goes on.',
+    effect: 'As many tasks may run as the configuration says, but at least one, and the plan goes on.',
     isPrimary: true,
   },
   land: {

@@ -8,7 +8,6 @@ import type { LongrunRecord } from '../longrun/record.ts';
 import { type LongrunReport, reportOf } from '../longrun/report.ts';
 import { type ListedPhase, listPhases } from '../phases/status.ts';
 import { phaseWaiting } from '../phases/waiting.ts';
-import { workingRootOf } from '../phases/worktree/record.ts';
 import { isBlockedOnPerson } from '../pipeline/actions/rules.ts';
 import { isPresent } from '../pipeline/projects.ts';
 import { isScheduled } from '../pipeline/scheduler-lock.ts';
@@ -82,14 +81,13 @@ function describePlan(plan: Plan): PipelinePlan {
 async function describePhases(project: NamedProject): Promise<PlansOverview['phases']> {
   const { key, root, name } = project;
 
-  return (await listPhases(root)).map((listed) => {
-    const phase =
-      'steps' in listed ? { ...listed, steps: listed.steps.map((step) => forAnyFolder(step, project)) } : listed;
-    const waiting = phaseWaiting(root, listed);
+  return (await listPhases(root)).map((phase) => {
+    const folders = { root, workTree: 'worktree' in phase ? phase.worktree : null };
+    const waiting = phaseWaiting(root, phase);
     // A step that has stopped says why by itself.
-    const stop =
-      waiting?.step === null ? forAnyFolder(waiting, { root, workTree: workingRootOf(root, phase.dir) }).reason : null;
-    return { project: name, projectKey: key, phase, stop, offers: actionsOnPhase(project, listed) };
+    const stop = waiting?.step === null ? forAnyFolder(waiting, folders).reason : null;
+    const offers = actionsOnPhase(project, phase);
+    return { project: name, projectKey: key, phase: forAnyFolder(phase, folders), stop, offers };
   });
 }
 

@@ -87,9 +87,9 @@ export function withCurrentProject(projects: NamedProject[]): NamedProject[] {
 }
 
 /** `view` with commands that work in any folder, and not only in its project's. */
-export function withCommandsOf<View extends object>(projectKey: string, view: View): View {
+export function withCommandsOf<View extends object>(projectKey: string, view: View, workTree?: string): View {
   const project = knownProjects().find(({ key }) => key === projectKey);
-  return project ? forAnyFolder(view, project) : view;
+  return project ? forAnyFolder(view, { root: project.root, workTree }) : view;
 }
 
 export function projectNameOf(projectKey: string): string {

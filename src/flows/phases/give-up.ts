@@ -20,7 +20,7 @@ export async function giveUpPhase(
     ...waitingDrafts(root).flatMap((draft) => (draft.dir === dir ? draft.waiting : [])),
   ];
 
-  const hadWorktree = isOpen(phaseWorktree(root, dir)) || (await stopsNow()).length === 0;
+  const hadWorktree = isOpen(phaseWorktree(root, dir)) || (await stopsNow()).every(({ isDismissed }) => isDismissed);
   const closed = hadWorktree ? await closePhase(root, dir, decision) : { dir, branch: null, warnings: [] };
   for (const stop of await stopsNow()) dismissStop(subjectOf(root, dir, stop.state), stop);
   return { ...closed, hadWorktree };

@@ -1,12 +1,13 @@
 import fs from 'node:fs';
-import { isLocked, takeLock } from '../../ledger/locks.ts';
+import { isLocked } from '../../ledger/locks.ts';
 import { timestamp } from '../../system/clock.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
 import { type Budget, budgetArguments } from '../runtime/budget.ts';
 import type { FlowEnding } from '../runtime/ending-notification.ts';
-import { flowLockName, withLock } from '../runtime/lock.ts';
+import { flowLockName, lockFlow, withLock } from '../runtime/lock.ts';
 import { planningPath } from './drafts.ts';
+import { phaseBusy } from './phase.ts';
 import { allRunsOfPlan } from './step-task.ts';
 
 /* How the latest `phase run` of a plan was started, and how it ended. The index tells only of a step that has stopped. */
@@ -31,23 +32,24 @@ export interface LastRun {
 /** A wrong name or flag stops no phase, and is not kept for the next start. */
 const MISTYPED = ['USAGE', 'PHASE_NOT_FOUND', 'PHASE_NOT_APPROVED', 'WORKER_UNKNOWN'];
 
+const FLOW = 'phase-run';
+
 const fileOf = (root: string, dir: string) => planningPath(root, dir, 'last-run.json');
-const lockOf = (root: string, dir: string) => flowLockName('phase-run', fileOf(root, dir));
 
 export const lastRunOf = (root: string, dir: string) => readOwnJson<LastRun>(fileOf(root, dir));
-export const isPhaseRunning = (root: string, dir: string): boolean => isLocked(lockOf(root, dir));
+export const isPhaseRunning = (root: string, dir: string): boolean => isLocked(flowLockName(FLOW, fileOf(root, dir)));
 
 export function recordStart(root: string, dir: string, flags: PhaseFlags): LastRun {
   return save(root, dir, { flags, pid: process.pid, startedAt: timestamp(), ending: null });
 }
 
-/** Records the start of `work`, and its end, however that comes. Call it under the lock of the work tree's phases. */
+/** Records the start of `work`, and its end, however that comes. Its lock tells a phase that runs from one that was killed. */
 export function recordingRun<End extends FlowEnding & { code?: string }>(
   { root, name: dir }: { root: string; name: string },
   flags: PhaseFlags,
   work: () => Promise<End>,
 ): Promise<End> {
-  return withLock(takeLock(lockOf(root, dir)), async () => {
+  return withLock(lockFlow(FLOW, fileOf(root, dir), phaseBusy), async () => {
     const [earlier, runsBefore] = [lastRunOf(root, dir), allRunsOfPlan({ root, dir }).length];
     const started = recordStart(root, dir, flags);
 

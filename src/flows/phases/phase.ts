@@ -56,7 +56,13 @@ export function gitOptions(root: string, config: Config, signal: AbortSignal | u
 
 /** One command at a time changes a working tree's plans, since a running phase takes its branch. */
 export function lockPhases(root: string): Lock {
-  return lockFlow('phases', root, () =>
-    refusal('PHASE_BUSY', 'A phase is already running in this work tree.', 'Follow it with `agentctl phase status`.'),
+  return lockFlow('phases', root, phaseBusy);
+}
+
+export function phaseBusy() {
+  return refusal(
+    'PHASE_BUSY',
+    'A phase is already running in this work tree.',
+    'Follow it with `agentctl phase status`.',
   );
 }

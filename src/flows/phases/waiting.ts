@@ -43,7 +43,8 @@ export function phaseWaiting(root: string, phase: ListedPhase): PhaseWaiting | n
   const run = `agentctl ${runArguments(phase.dir, flagsToGoOn(last, phase)).map(shellWord).join(' ')}`;
   const step = 'steps' in phase && phase.status !== 'running' ? stoppedStepOf(phase.steps) : undefined;
   const stop = step ? stopAtStep(phase.dir, step, run) : last && stopOfRun(last, phase, run);
-  if (!stop) return null;
+  // Other tools write statuses of their own, which matter only to somebody who runs the phase.
+  if (!stop || (stop.state === 'unknown-status' && last === undefined)) return null;
 
   const version = `${step?.step} ${step?.runId} ${last?.startedAt}`;
   const at = step ? { step: step.step, name: step.name, runId: step.runId } : null;

@@ -17,7 +17,8 @@ export async function raiseBudget(projectId: string): Promise<void> {
 }
 
 export async function resetCapacity(projectId: string, actor: Actor): Promise<void> {
-  setCapacity(getProject(projectId), null, actor);
+  const project = getProject(projectId);
+  setCapacity(project, configOf(project).pipeline.concurrency === 0 ? 1 : null, actor);
   await wakeScheduler(projectId);
 }
 

@@ -25,7 +25,8 @@ export type PlanWaitState =
   | 'landing-failed'
   | 'branch-ready'
   | 'pull-request';
-export type TaskWaitState = Status | 'stranded' | 'blocked-question' | 'blocked-fulfilled' | 'blocked-obstacle';
+export type TaskWaitState =
+  Status | 'stranded' | 'merge-held' | 'blocked-question' | 'blocked-fulfilled' | 'blocked-obstacle';
 
 export interface AttentionItem {
   kind: AttentionKind;
@@ -125,7 +126,9 @@ function taskItems(plan: Plan): AttentionItem[] {
   });
 }
 
-function waitStateOf({ status, progress }: PlanTask): TaskWaitState {
+function waitStateOf(task: PlanTask): TaskWaitState {
+  const { status, progress } = task;
+  if (heldChangesOf(task) !== null) return 'merge-held';
   if (status !== 'blocked') return status;
   if (progress.isFulfilled) return 'blocked-fulfilled';
   return progress.blocker === 'question' ? 'blocked-question' : 'blocked-obstacle';
@@ -205,7 +208,7 @@ function nextFor(task: PlanTask): string {
   if (task.status === 'merge_conflict') return byHand();
 
   if (hasFailedAtRevisionLimit(task))
-    return `${requestChanges} to go on from its work, or ${command('retry')} to start afresh`;
+    return `${requestChanges} to go on from its work, or ${retryCommand(task)} to start afresh`;
   if (task.progress.isFulfilled)
     return `${command('approve')} to count it as done, or ${command('answer', ' "<what is missing>"')}`;
 

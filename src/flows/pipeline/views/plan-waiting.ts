@@ -1,6 +1,7 @@
 import { branchesOf, type Plan, type PlanBranch } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { unlessAgentctlError } from '../../../system/errors.ts';
 import { listSome, plural } from '../../../system/text.ts';
 import { budgetArguments } from '../../runtime/budget.ts';
 import type { Waiting } from '../../runtime/waiting.ts';
@@ -50,7 +51,15 @@ function partial({ id, projectId }: Plan, tasks: PlanTask[]): IdlePlan {
 function hasWorkIn(projectId: string, tasks: PlanTask[]): boolean {
   const own = tasks.filter((task) => task.projectId === projectId);
   if (own.some((task) => task.status === 'ready' || ['active', 'transient'].includes(kindOf(task)))) return true;
-  return dueMoves(projectId, configOf(getProject(projectId))).some(({ task }) => own.some(({ id }) => id === task.id));
+
+  const config = configIfValid(projectId);
+  if (config === undefined) return own.some(({ status }) => status === 'backlog');
+  return dueMoves(projectId, config).some(({ task }) => own.some(({ id }) => id === task.id));
+}
+
+/** A broken configuration must not hide what other projects wait for. Starting the scheduler reports it. */
+function configIfValid(projectId: string) {
+  return unlessAgentctlError(() => configOf(getProject(projectId)));
 }
 
 function withoutScheduler(projectId: string, tasks: PlanTask[]): IdlePlan {
@@ -60,8 +69,9 @@ function withoutScheduler(projectId: string, tasks: PlanTask[]): IdlePlan {
     const next = [run, ...budgetArguments(budget.raised)].join(' ');
     return { state: 'budget', projectId, reason: `It has stopped at its budget: ${budget.reached}`, next };
   }
-  if (capacityOf(projectId, configOf(getProject(projectId))).max === 0) {
-    const next = `agentctl pipeline capacity --reset && ${run}`;
+  const config = configIfValid(projectId);
+  if (config && capacityOf(projectId, config).max === 0) {
+    const next = `agentctl pipeline capacity ${config.pipeline.concurrency === 0 ? 1 : '--reset'} && ${run}`;
     return { state: 'capacity', projectId, reason: "The project's capacity is 0, so no task may start.", next };
   }
 
