@@ -9,8 +9,10 @@ export interface CommandFolders {
 }
 
 const COMMAND = /(agentctl|git) (?=[a-z])([^`\n]*?)(?=`|\n| && |, (?:then|or) |$)/.source;
+/** As in "`git merge` exited with 1", which tells what has happened. */
+const NOT_A_REPORT = /(?![^`\n]*` (?:exited|failed|did not|session))/.source;
 /** In a sentence, a command follows a backtick, a colon or `&&`. The colon after an error's code begins no command. */
-const IN_SENTENCE = new RegExp(`(?<=\`|[a-z]: |&& )${COMMAND}`, 'g');
+const IN_SENTENCE = new RegExp(`(?<=\`|[a-z]: |&& )${NOT_A_REPORT}${COMMAND}`, 'g');
 /** A `next` is a command, or several with a few words between them. */
 const IN_NEXT = new RegExp(`(?<=^|\`|: |&& |\\b(?:then|or) )${COMMAND}`, 'g');
 /** A long run's command names its project, and a run is known by its id in every folder. */

@@ -19,20 +19,17 @@ test('on a phone, a plan is run and landed without its cancelled task, and a dra
   }
 
   await page.sees('no scheduler is at work');
-  await page.sees('node test/sum.test.js', '.need details');
+  await page.sees(/```sh\nnode test\/sum.test.js\n/, '.need details');
   await press('Run');
   await page.sees('It has merged 1 of 2 tasks');
   await press('Land');
 
   await page.sees(/LANDING_REFUSED.*press Land/s);
   expect(await excessWidth(page)).toBeLessThanOrEqual(0);
-  await page.screenshot({ path: '/tmp/ways-phone.png', fullPage: true }); // PROGRESS
-  await page.setViewportSize({ width: 1100, height: 700 }); await page.screenshot({ path: '/tmp/ways-wide.png', fullPage: true }); // PROGRESS
   await press('Give up');
 
   box.git('clean', '--force', 'src');
   await page.link('Plans').click();
-  await page.screenshot({ path: '/tmp/ways-plans0.png' }); await page.sees('LANDING_REFUSED'); await page.screenshot({ path: '/tmp/ways-plans.png', fullPage: true }); // PROGRESS
   await press('Land');
   await page.sees(/^delivered$/);
   await page.link(/Needs you/).click();

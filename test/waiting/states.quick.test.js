@@ -65,6 +65,7 @@ test.each([
   ['next', 'agentctl recheck 0123456789ab'],
   ['next', 'agentctl -C /x notify'],
   ['reason', 'GIT_FAILED: git commit failed, and agentctl cannot go on.'],
+  ['reason', 'Nothing has changed: `git merge` exited with 1.'],
   ['title', 'agentctl pipeline run'],
 ])('a command in a %s is made to work in any folder: %s', (field, text, expected = text) => {
   expect(forAnyFolder({ [field]: text }, { root: '/my repo', workTree: '/tree' })).toEqual({ [field]: expected });

@@ -69,7 +69,7 @@ function NeedCard({ need }: { need: InboxItem }) {
         {url?.startsWith('https://') && <a href={url}>Open the pull request</a>}
         {details.map((detail) => (
           <Collapsible key={detail.title} summary={detail.title} startsOpen={details.length <= MOST_OPEN_DETAILS}>
-            <p class="prose">{escapeHidden(detail.text)}</p>
+            <p class="prose">{detail.text.split('\n').map(escapeHidden).join('\n')}</p>
           </Collapsible>
         ))}
         {showsCommand && <NextCommand command={next} />}

@@ -10,7 +10,7 @@ import { budgetStopOf } from '../budget.ts';
 import { isReadyToLand } from '../landing/delivery.ts';
 import { configOf, isPresent } from '../projects.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { isMerged, isUnderWay, kindOf } from '../states.ts';
+import { isActive, isMerged, isUnderWay, kindOf } from '../states.ts';
 import { deliveryStatusOf } from './status.ts';
 
 /* Why a whole plan stands still although none of its tasks asks for a decision. */
@@ -75,8 +75,8 @@ function withoutScheduler(projectId: string, tasks: PlanTask[]): IdlePlan {
     return { state: 'capacity', projectId, reason: "The project's capacity is 0, so no task may start.", next };
   }
 
-  const reason = tasks.every((task) => kindOf(task) === 'idle')
-    ? 'Its tasks can start, but no scheduler is at work.'
-    : 'It has work left, but its scheduler has ended. No work is lost.';
+  const reason = tasks.some(isActive)
+    ? 'Its scheduler has ended in the middle of a task. No work is lost.'
+    : 'Its tasks can start, but no scheduler is at work.';
   return { state: 'scheduler', projectId, reason, next: run };
 }
