@@ -71,7 +71,6 @@ export async function walker(box, flow, through = 'the board') {
     const offered = (await board.needs()).flatMap(({ offers }) => offers);
     expect(offered, `It still waits in ${state}. ${said}`).not.toContainEqual(offer);
     passed.add(state);
-    fs.appendFileSync('/tmp/ways-progress', `${new Date().toISOString()} ${flow} ${through} ${state}\n`); // PROGRESS
     return need;
   }
 
