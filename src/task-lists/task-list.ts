@@ -3,6 +3,8 @@ export interface TaskList {
   format: FormatName;
   /** A short name for the whole, such as the feature's folder. */
   name: string;
+  /** The tag that was read, in Task Master. Keep it for the later `read` and `tick`: the current tag may change. */
+  tag?: string;
   /** Finished ones too. */
   tasks: ListedTask[];
   /** The documents beside the list that a worker should read. Like every path here, they are absolute. */
@@ -10,7 +12,8 @@ export interface TaskList {
   notTaken: NotTaken[];
 }
 
-export type FormatName = 'spec-kit' | 'kiro' | 'openspec' | 'task-master' | 'backlog' | 'ralph' | 'beads';
+export const FORMAT_NAMES = ['spec-kit', 'kiro', 'openspec', 'task-master', 'backlog', 'ralph', 'beads'] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
 
 /** One piece of work. A parent that only groups its subtasks is none, and its text goes into their `details`. */
 export interface ListedTask {
@@ -25,14 +28,14 @@ export interface ListedTask {
   paths: string[];
   /** Positions in `tasks`, from the list's order, parallel marks and dependency fields. Finished tasks may be among them. */
   dependsOn: number[];
-  /** `manual` needs a person. `on hold` is deferred or blocked by the list's own status. `dropped` will never be done. */
+  /** `manual` needs a person. `on hold` is deferred or blocked, by its status or by a dependency that cannot be met. `dropped` will never be done. */
   state: 'open' | 'done' | 'optional' | 'manual' | 'on hold' | 'dropped';
   file: string;
   /** From 1. Null where the format has no lines to speak of. */
   line: number | null;
 }
 
-/** Something that looks like a task, and was not read as one. */
+/** Something that looks like a task and was not read as one, or a task's dependency that was not followed. */
 export interface NotTaken {
   file: string;
   line: number | null;
@@ -45,11 +48,18 @@ export interface ListFormat {
   name: FormatName;
   /** The lists of this format that the path stands for: a list's file, its folder, or a folder above, up to a project's root. */
   find(path: string): string[];
-  /** Reads one of the paths that `find` gave. */
-  read(list: string): TaskList;
+  /** What to read when the user names this format and `find` gives nothing, because the list looks like another. */
+  findForced?(path: string): string[];
+  /** Reads one of the paths that `find` gave. `tag` chooses one of the lists in a Task Master file. */
+  read(list: string, tag?: string): TaskList;
+  /**
+   * Set where `tick` edits no file, but runs the format's own program on its database. Such a tick is made in the real
+   * project after the work has landed, never in a temporary checkout, and leaves nothing to commit.
+   */
+  ticksWithProgram?: string;
   /**
    * Marks tasks as done, and the parents that they finish. It changes no other byte. The tasks are those of a `read` of
    * the list as it is now.
    */
-  tick(list: string, tasks: ListedTask[]): Promise<void>;
+  tick(list: string, tasks: ListedTask[], tag?: string): Promise<void>;
 }

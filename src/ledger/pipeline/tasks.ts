@@ -63,6 +63,8 @@ export interface TaskSpec extends ProofKeys, Pick<Contract, WorkField | 'worker'
   role: Contract['role'] | null;
   /** Its workspace, from the root of the work tree: empty, or ending in a slash. */
   folder: string;
+  /** Absent unless it came from a task list. */
+  taskList?: Contract['taskList'];
   steps: string[];
   criteria: string[];
   /** What it was made from, such as a contract's hash. Scheduling the same again adds nothing. */
@@ -125,6 +127,22 @@ export interface Progress {
   conflict: Conflict | null;
   /** The commit that took it onto the plan's branch. */
   mergeCommit: string | null;
+
+  /** The files of its reviewed change, from the root. Null if they are not known, or too many. */
+  changedFiles: string[] | null;
+  /** The batch that it is merging, as its first task. */
+  batch: Batch | null;
+  /** It has left a batch, and joins no other until it is approved again. */
+  mergesAlone: boolean;
+  /** How many checks its merge, or the batch that it was first in, had to run. */
+  mergeChecks: number;
+}
+
+export interface Batch {
+  /** Where the plan's branch was. */
+  tip: string;
+  /** Each with its reviewed commit, and the commit that merges that into the one before. */
+  tasks: { id: string; head: string; commit: string }[];
 }
 
 export const NO_PROGRESS: Progress = {
@@ -159,6 +177,10 @@ export const NO_PROGRESS: Progress = {
   weakening: null,
   conflict: null,
   mergeCommit: null,
+  changedFiles: null,
+  batch: null,
+  mergesAlone: false,
+  mergeChecks: 0,
 };
 
 export function insertPlanTask(task: Omit<PlanTask, 'version' | 'createdAt' | 'updatedAt'>): PlanTask {

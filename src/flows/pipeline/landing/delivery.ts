@@ -11,6 +11,7 @@ import {
 } from '../../../ledger/pipeline/plans.ts';
 import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { type PlanTask, tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
+import { type FlowObserver, reportWarnings } from '../../runtime/driver.ts';
 import { emit } from '../events.ts';
 import { commitMarkOf } from '../names.ts';
 import { mergedTasksOf, planTip } from '../plan-branch.ts';
@@ -18,13 +19,14 @@ import { isPresent } from '../projects.ts';
 import { removeHoldoutCopies } from '../rooted.ts';
 import { isMergedOrLeftOut, isUnderWay } from '../states.ts';
 import { cancelLeftOut, leftOutOf } from './left-out.ts';
+import { tickUsersLists } from './ticks.ts';
 
 export function isReadyToLand(planId: string): boolean {
   return isUnderWay(getPlan(planId)) && tasksOfPlan(planId).every(isMergedOrLeftOut);
 }
 
 /** Marks a plan delivered if it is ready to land and every base holds its merged tasks, however they got there. */
-export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
+export async function markDeliveredIfLanded(plan: Plan, observer: FlowObserver = {}): Promise<boolean> {
   if (!isReadyToLand(plan.id)) return false;
 
   const holders = new Map<PlanBranch, string>();
@@ -33,6 +35,8 @@ export async function markDeliveredIfLanded(plan: Plan): Promise<boolean> {
     if (commit === null) return false;
     holders.set(branch, commit);
   }
+
+  for (const [branch, commit] of holders) reportWarnings(observer, await tickUsersLists(branch, commit));
 
   const isDelivered = transaction(() => {
     if (!isReadyToLand(plan.id)) return false;
