@@ -19,7 +19,7 @@ test('on a phone, a plan is run and landed without its cancelled task, and a dra
   }
 
   await page.sees('no scheduler is at work');
-  await page.sees(/```sh\nnode test\/sum.test.js\n/, '.need details');
+  expect(await page.locator('.need details').textContent()).toContain('\nnode test/sum.test.js\n');
   await press('Run');
   await page.sees('It has merged 1 of 2 tasks');
   await press('Land');
