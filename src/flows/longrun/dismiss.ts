@@ -14,6 +14,7 @@ import { type LongrunRecord, loadSession, saveSession } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { refuseIfRunning } from './start-options.ts';
 import { isSupervised, lockSupervisor } from './supervisor-control.ts';
+import { dismissLongrunStop } from './waiting.ts';
 
 export interface Dismissal {
   /** The long run's blockers that were dismissed. */
@@ -23,7 +24,7 @@ export interface Dismissal {
   next: string | null;
 }
 
-/** Takes a long run's blockers, and the project's failed notifications, off what waits for a person. Starts no worker. */
+/** Takes a stopped long run, its blockers and the project's failed notifications, off what waits for a person. Starts no worker. */
 export async function dismissBlockers(root: string, { note }: { note?: string | undefined }): Promise<Dismissal> {
   refuseIfNested('dismiss a blocker');
 
@@ -50,6 +51,7 @@ export async function dismissBlockers(root: string, { note }: { note?: string | 
       const stop = { outcome: 'stopped', exitCode: EXIT.ok, code: 'BLOCKER_DISMISSED', message, next } as const;
       saveSession({ ...session, stretch: { ...session.stretch, ending: { ...ending, ...stop } } });
     }
+    if (session !== undefined) dismissLongrunStop(session);
     return { blockers, notifications: dismissNotifications(root), next };
   });
 }
