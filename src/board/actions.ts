@@ -1,7 +1,7 @@
 import { fullTaskName, loadHistory } from '../attempts/history.ts';
 import { checksFor, placeOf } from '../flows/goal/setup.ts';
 import { dismissNotifications } from '../flows/longrun/dismiss.ts';
-import { type AvailableAction, actionsOnTask } from '../flows/overview/actions.ts';
+import { actionsOnTask } from '../flows/overview/actions.ts';
 import { presentProjects } from '../flows/overview/sources.ts';
 import { continueInBackground } from '../flows/solve/continue.ts';
 import { usersWorkspace } from '../job/plan.ts';
@@ -15,7 +15,7 @@ import { onLongrun } from './flow-actions/longrun.ts';
 import { inProject, type OfferOn, refuseUnlessOffered } from './flow-actions/offers.ts';
 import { onPhase } from './flow-actions/phase.ts';
 import { onPlan, onPlanTask } from './flow-actions/plan.ts';
-import type { CommitInput } from './input.ts';
+import type { ActionRequest, CommitInput } from './input.ts';
 
 export interface ActionReply {
   message: string;
@@ -24,12 +24,8 @@ export interface ActionReply {
 const inProgress = new Set<string>();
 
 /** Does what a button of the page offers. If two tabs send the same action at once, the second is refused. */
-export async function performAction(
-  offer: AvailableAction,
-  note: string | null,
-  commit: CommitInput,
-): Promise<ActionReply> {
-  return { message: await onlyOnce(offer, () => performOn(offer, note, commit)) };
+export async function performAction(request: ActionRequest): Promise<ActionReply> {
+  return { message: await onlyOnce(request.offer, () => performOn(request)) };
 }
 
 /** Refuses a request while an equal one is being carried out. */
@@ -45,7 +41,8 @@ export async function onlyOnce<Value>(request: object, work: () => Promise<Value
   }
 }
 
-function performOn(offer: AvailableAction, note: string | null, commit: CommitInput): Promise<string> {
+function performOn({ offer, commit, runPhase, ...request }: ActionRequest): Promise<string> {
+  const note = request.note.trim() || null;
   switch (offer.on) {
     case 'run':
       return onRun(offer, note, commit);
@@ -56,7 +53,7 @@ function performOn(offer: AvailableAction, note: string | null, commit: CommitIn
     case 'plan':
       return onPlan(offer, note);
     case 'phase':
-      return onPhase(offer, note);
+      return onPhase(offer, note, runPhase);
     case 'longrun':
       return onLongrun(offer, note);
     case 'notification':

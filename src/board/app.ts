@@ -55,10 +55,7 @@ export function createApp(access: BoardAccess, assets: Assets): Hono {
       context.json(await perform(parseJson(await context.req.text()))),
     );
 
-  write('/actions', (body) => {
-    const { offer, note, commit } = parse(actionRequest, body);
-    return performAction(offer, note.trim() || null, commit);
-  });
+  write('/actions', (body) => performAction(parse(actionRequest, body)));
   write('/goals', (body) => {
     const request = parse(goalRequest, body);
     return onlyOnce(request, () => startGoalFromBoard(request));

@@ -40,8 +40,11 @@ export const actionRequest = z.object({
       z.object({ to: z.literal('new-branch'), branch: z.string().trim().min(1) }),
     ])
     .optional(),
+  /** For a phase's `retry`. Without it the step is only reopened, and the caller runs the phase. */
+  runPhase: z.boolean().default(false),
 });
-export type CommitInput = z.output<typeof actionRequest>['commit'];
+export type ActionRequest = z.output<typeof actionRequest>;
+export type CommitInput = ActionRequest['commit'];
 
 export const projectQuery = z.object({ projectKey });
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openBoard } from '../support/board.js';
 import { longrunBox } from '../support/longrun.js';
-import { COMPLETED, planned } from '../support/phases.js';
+import { planned } from '../support/phases.js';
 import { pipelineBox } from '../support/pipeline.js';
 import { FIX, FIX_AND_ANSWER, sandbox, until } from '../support/sandbox.js';
 
@@ -95,8 +95,8 @@ test("the pipeline's tasks are listed once, and decided on only as its own, at t
   await box.idle();
 });
 
-test('a blocked step of a phase is listed once, and goes on when it is retried', async () => {
-  const box = planned({ steps: 1, before: `if (!text.includes('Upwards.')) { ${ASK} process.exit(); }` });
+test('a blocked step of a phase is listed once, and reopened', async () => {
+  const box = planned({ work: ASK });
   await box.runPhase();
   const board = await openBoard(box);
 
@@ -107,8 +107,9 @@ test('a blocked step of a phase is listed once, and goes on when it is retried',
   expect(await board.act({ ...needs[0].offers[0], dir: '../phases/mvp' })).toMatchObject({ http: 404 });
 
   expect(await board.act(needs[0].offers[0], 'Upwards.')).toMatchObject({ http: 200 });
-  await until(() => box.subjects().includes(COMPLETED));
-  expect((await board.ask('/plans')).phases).toMatchObject([{ phase: { status: 'completed' }, offers: [] }]);
+  expect((await board.ask('/plans')).phases).toMatchObject([
+    { phase: { status: 'pending' }, offers: [{ action: 'run' }, { action: 'close' }] },
+  ]);
 });
 
 test('a blocked long run is answered, and goes on to its end', async () => {
@@ -165,7 +166,7 @@ test('a step is not reopened from a page that showed an earlier stop', async () 
   const [{ offers }] = (await board.ask('/plans')).phases;
 
   await board.act(offers[0], 'Upwards.');
-  await until(async () => (await board.needs()).length > 0);
+  await box.runPhase();
   expect(await board.act(offers[0], 'Upwards.')).toMatchObject({ http: 409, error: { code: 'WRONG_STATE' } });
 });
 

@@ -21,7 +21,8 @@ export async function openBoard(box, ...flags) {
     return response.ok ? answer : box.mustBeRead(answer, ['http', 'error'], path);
   }
 
-  const act = (offer, note) => ask('/actions', { method: 'POST', body: JSON.stringify({ offer, note }) });
+  const act = (offer, note, more) =>
+    ask('/actions', { method: 'POST', body: JSON.stringify({ offer, note, ...more }) });
   async function needs() {
     const answer = await ask('/needs');
     expect(answer.http).toBe(200);

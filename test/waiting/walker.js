@@ -65,7 +65,7 @@ export async function walker(box, flow, through = 'the board') {
     await first?.(need);
 
     let said = '';
-    if (through === 'the board') expect(await board.act(offer, WORDS)).toMatchObject({ http: 200 });
+    if (through === 'the board') expect(await board.act(offer, WORDS, { runPhase: true })).toMatchObject({ http: 200 });
     else said = await shell(need.next.replace(/, (then|or) /g, '; ').replace(/<[a-z ]+>/g, WORDS));
 
     const offered = (await board.needs()).flatMap(({ offers }) => offers);

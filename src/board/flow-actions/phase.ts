@@ -11,14 +11,14 @@ import { acceptRun } from '../../tasks/accept.ts';
 import { notFound } from '../find.ts';
 import { inProject, type OfferOn, refuseUnlessOffered } from './offers.ts';
 
-export async function onPhase(offer: OfferOn<'phase'>, note: string | null): Promise<string> {
+export async function onPhase(offer: OfferOn<'phase'>, note: string | null, runPhase: boolean): Promise<string> {
   const { projectKey, dir } = offer;
   const project = (await presentProjects()).find(({ key }) => key === projectKey) ?? notFound('phase', dir);
   const draft = waitingDrafts(project.root).find((other) => other.dir === dir)?.waiting;
   const isOnDraft = draft !== undefined && (offer.action === 'start' || offer.version === draft.version);
   if (isOnDraft) refuseUnlessOffered(actionsAt(projectKey, dir, draft), offer, 'The draft has changed meanwhile.');
 
-  return inProject(project.root, () => (isOnDraft ? onDraft(offer, project) : onPlan(offer, project, note)));
+  return inProject(project.root, () => (isOnDraft ? onDraft(offer, project) : onPlan(offer, project, note, runPhase)));
 }
 
 async function onDraft(offer: OfferOn<'phase'>, { root }: NamedProject): Promise<string> {
@@ -33,7 +33,12 @@ async function onDraft(offer: OfferOn<'phase'>, { root }: NamedProject): Promise
   return [`The phase ${dir} is approved, and has started.`, ...warnings.map(({ message }) => message)].join(' ');
 }
 
-async function onPlan(offer: OfferOn<'phase'>, project: NamedProject, words: string | null): Promise<string> {
+async function onPlan(
+  offer: OfferOn<'phase'>,
+  project: NamedProject,
+  words: string | null,
+  runPhase: boolean,
+): Promise<string> {
   const { action, dir } = offer;
   const { root } = project;
   const phase = (await listPhases(root)).find((listed) => listed.dir === dir) ?? notFound('phase', dir);
@@ -50,6 +55,7 @@ async function onPlan(offer: OfferOn<'phase'>, project: NamedProject, words: str
   else if (action === 'accept') await retryPhase(root, dir, {});
   else if (action === 'retry') await retryPhase(root, dir, { note });
 
+  if (action === 'retry' && !runPhase) return `The step is open again, and waits for the phase ${dir} to be run.`;
   await detachPhase(root, phase);
   return `The phase ${dir} goes on.`;
 }

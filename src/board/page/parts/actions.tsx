@@ -93,7 +93,7 @@ function ActionForm({ offer, title }: OpenAction) {
     if (isSending) return;
 
     setSending(true);
-    const reply = await callApi<ActionReply>('/actions', { offer, note, commit });
+    const reply = await callApi<ActionReply>('/actions', { offer, note, commit, runPhase: true });
     setSending(false);
     setProblem(reply.problem);
     refreshViews();
