@@ -62,7 +62,7 @@ test('a run is cancelled and retried, and its spent task is a takeover, then hal
   expect(await until(async () => (await board.needs())[0])).toMatchObject({
     kind: 'takeover',
     offers: [],
-    next: 'agentctl takeover core/sum',
+    next: `agentctl -C ${box.repo} takeover core/sum`,
   });
 
   for (const id of ['v1', 'v2', 'v3'])
@@ -102,12 +102,14 @@ test('a blocked step of a phase is listed once, and reopened', async () => {
 
   const needs = (await board.needs()).filter(({ kind }) => kind !== 'notification');
   expect(needs).toMatchObject([
-    { kind: 'question', title: expect.stringContaining('step 0'), offers: [{ on: 'phase' }] },
+    { kind: 'question', title: expect.stringContaining('step 0'), offers: [{ on: 'phase' }, {}, {}] },
   ]);
   expect(await board.act({ ...needs[0].offers[0], dir: '../phases/mvp' })).toMatchObject({ http: 404 });
 
   expect(await board.act(needs[0].offers[0], 'Upwards.')).toMatchObject({ http: 200 });
-  expect((await board.ask('/plans')).phases).toMatchObject([{ phase: { status: 'pending' }, offers: [] }]);
+  expect((await board.ask('/plans')).phases).toMatchObject([
+    { phase: { status: 'pending' }, offers: [{ action: 'run' }, { action: 'close' }] },
+  ]);
 });
 
 test('a blocked long run is answered, and goes on to its end', async () => {

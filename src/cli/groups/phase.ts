@@ -48,7 +48,7 @@ export function addPhaseCommands(program: CliCommand): void {
     .byOption();
 
   define(phase, 'close <name>', load('close'))
-    .description('Give up a phase that works in a worktree. Its branch and its uncommitted files are kept')
+    .description('Give up a phase that has stopped, or a draft. Its branch and its uncommitted files are kept')
     .examples('phase close 0-login --note "We buy this instead."')
     .option('--note <text>', 'why, for the record')
     .byOption();
