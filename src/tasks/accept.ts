@@ -83,17 +83,18 @@ export async function acceptRun(
 }
 
 async function acceptAndCommit(
-  run: RunRecord,
+  found: RunRecord,
   options: AcceptOptions,
   target: CommitTarget | undefined,
   waiting: AcceptWaitOptions,
 ): Promise<Delivery> {
   const note = options.note?.trim() || null;
-  await waitForChecksUnderWay(run, waiting);
+  await waitForChecksUnderWay(found, waiting);
 
-  const sealed = getRun(run.id);
-  const result = readSealedResult(sealed);
-  assertIntact(sealed, [checkSealedContract(sealed)]);
+  // It may have been sealed since it was found.
+  const run = getRun(found.id);
+  const result = readSealedResult(run);
+  assertIntact(run, [checkSealedContract(run)]);
 
   const checkAndReadHistory = async () => {
     const history = loadHistory(run.taskRef);
