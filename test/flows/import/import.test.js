@@ -74,7 +74,13 @@ test('the ticks of a plan land with it, past edits to the list, and only for wha
   await box.go();
   expect(tickedIn(box.read(LIST))).toEqual(['T001']);
 
+  // What a kill during the move would leave of the staged list.
+  const setAside = ['for-each-ref', '--format=%(refname)', `refs/agentctl/set-aside/${planId}`];
+  const hook = `#!/bin/sh\nfor ref in $(git '${setAside.join("' '")}'); do git show $ref:${LIST} > $SIGNALS/kept; done\n`;
+  fs.writeFileSync(box.path('.git/hooks/post-merge'), hook, { mode: 0o755 });
+
   expect(await box.pipeline('land', planId)).toMatchObject({ exit: 0 });
+  expect([await box.signalled('kept'), box.git(...setAside)]).toEqual([staged, '']);
   const tick = (text) => text.replace('[ ] T002', '[X] T002');
   expect(`${box.git('show', `main:${LIST}`)}\n`).toBe(tick(TASKS));
   expect(box.read(LIST)).toBe(tick(`${staged}\nMy note\n`));

@@ -142,7 +142,7 @@ async function landBranch(landing: Landing): Promise<boolean> {
       return fastForwardBranch(branch.base, commit, git, {
         from: base,
         code: LANDING_REFUSED,
-        around: (tree, step) => pastEditedLists(branch, { tree, base, checked }, step),
+        around: (tree, step) => pastEditedLists(branch, { base, checked }, { ...git, cwd: tree }, step),
       });
     };
     const obstacle = isRewritten ? `${branch.base} keeps being rewritten.` : await moveBase();

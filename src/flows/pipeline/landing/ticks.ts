@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { filesOfList, isFileOfList, type ListEntry } from '../../../contract/list-entry.ts';
-import { treeWith, uncommittedPaths } from '../../../git/commit.ts';
+import { createRef } from '../../../git/branch.ts';
+import { THE_INDEX, treeWith, uncommittedPaths } from '../../../git/commit.ts';
 import { addCommitToIndex } from '../../../git/commit-index.ts';
 import { commitSubject } from '../../../git/commit-subject.ts';
 import { type GitEntries, readCommitEntries, readIndexEntries } from '../../../git/entries.ts';
@@ -50,9 +51,11 @@ export async function commitTicks(branch: PlanBranch, commit: string, options: S
  */
 export async function pastEditedLists<Value>(
   branch: PlanBranch,
-  { tree: cwd, base, checked }: { tree: string; base: string; checked: string },
+  { base, checked }: { base: string; checked: string },
+  options: SupervisedGit,
   move: () => Promise<Value>,
 ): Promise<Value> {
+  const { cwd } = options;
   const entries = entriesOf(mergedTasksOf(branch));
   if (entries.length === 0) return move();
 
@@ -73,11 +76,16 @@ export async function pastEditedLists<Value>(
     const input = files.map((file) => `${from.get(file)?.[0]}\t${file}`);
     await git(['update-index', '-z', '--index-info'], { cwd, input });
   };
+  // If a kill comes before the index is put back, this still has what the user had staged.
+  const copy = `refs/agentctl/set-aside/${branch.planId}/${Date.now()}`;
+  const stagedTree = await treeWith(cwd, THE_INDEX, []);
+  await createRef(cwd, copy, await commitTree(options, stagedTree, [base], 'What was staged before the landing'));
   await stage(await readCommitEntries(cwd, checked));
   try {
     return await move();
   } finally {
     await stage(staged);
+    await git(['update-ref', '-d', copy], { cwd });
     const head = await readHead(cwd);
     if (head !== null && head !== base) await addCommitToIndex(cwd, base, head);
   }
