@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { isLocked } from '../../ledger/locks.ts';
+import { rememberProject } from '../../project/identity.ts';
 import { timestamp } from '../../system/clock.ts';
 import { toAgentctlError } from '../../system/errors.ts';
 import { readOwnJson, writeAtomically } from '../../system/files.ts';
@@ -58,8 +59,11 @@ export function recordingRun<End extends FlowEnding & { code?: string }>(
       const ending = { exitCode, code, message: `${code}: ${message}\n${hint}` };
       const isMistyped = MISTYPED.includes(code) && allRunsOfPlan({ root, dir }).length === runsBefore;
 
-      if (!isMistyped) save(root, dir, { ...started, ending });
-      else if (earlier === undefined) fs.rmSync(fileOf(root, dir), { force: true });
+      if (!isMistyped) {
+        save(root, dir, { ...started, ending });
+        // The board looks only at known projects, and this one may have stopped before its first run.
+        rememberProject(root);
+      } else if (earlier === undefined) fs.rmSync(fileOf(root, dir), { force: true });
       else save(root, dir, earlier.ending === null ? { ...started, flags: earlier.flags, ending } : earlier);
       throw error;
     });
