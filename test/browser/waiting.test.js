@@ -32,6 +32,7 @@ test('on a phone, a plan is run and landed without its cancelled task, and a dra
   await page.link('Plans').click();
   await press('Land');
   await page.sees(/^delivered$/);
+  await page.sees('Left out, and not done: b.');
   await page.link(/Needs you/).click();
   await page.sees('Nothing needs you');
   await box.idle();

@@ -36,11 +36,14 @@ const COLUMN_OF: Record<Status, (typeof COLUMNS)[number]> = {
 };
 
 export function Pipeline({ plan }: { plan: PipelinePlan }) {
-  const { title, project, state, deliveryStatus, tasks, branches, stops } = plan;
+  const { title, project, state, deliveryStatus, tasks, branches, stops, leftOut } = plan;
   const progress = `${tasks.filter(({ status }) => status === 'merged').length} of ${tasks.length} merged`;
   const landing = `lands on ${[...new Set(branches.map(({ base }) => base))].join(', ')}`;
   const isUnderWay = state === 'open' || state === 'landing';
-  const columnOf = (task: Task) => (task.isHeld ? 'Needs you' : COLUMN_OF[task.status]);
+  const columnOf = ({ taskId, isHeld, status }: Task) => {
+    if (leftOut.includes(taskId)) return 'Ended';
+    return isHeld ? 'Needs you' : COLUMN_OF[status];
+  };
 
   return (
     <article class="card">
@@ -49,6 +52,7 @@ export function Pipeline({ plan }: { plan: PipelinePlan }) {
         <Badge word={state === 'closed' ? state : deliveryStatus} />
       </div>
       <p class="muted">{dotted(project, progress, landing)}</p>
+      {leftOut.length > 0 && <p class="prose">Left out, and not done: {leftOut.join(', ')}.</p>}
       {stops.map((stop) => (
         <Stop key={stop.reason} title={title} {...stop} />
       ))}

@@ -50,23 +50,23 @@ function Phase({ project, phase, stop, offers }: PlansOverview['phases'][number]
         <h3>{title}</h3>
         <Badge word={phase.status} tone={phase.status === 'blocked' ? 'warn' : undefined} />
       </div>
+      <p class="muted">
+        {'problem' in phase
+          ? dotted(project, phase.problem)
+          : dotted(project, phase.branch, spendingText(phase.spending))}
+      </p>
       <Stop reason={stop} offers={offers} title={title} />
-      {'problem' in phase ? (
-        <p class="muted">{dotted(project, phase.problem)}</p>
-      ) : (
-        <>
-          <p class="muted">{dotted(project, phase.branch, spendingText(phase.spending))}</p>
-          <Collapsible
-            summary={`${phase.steps.filter(({ status }) => status === 'completed').length} of ${plural(phase.steps.length, 'step')} completed`}
-            startsOpen={phase.status !== 'completed'}
-          >
-            <ol class="steps">
-              {phase.steps.map((step) => (
-                <Step key={step.step} {...step} detail={step.detail && withButtonNames(step.detail, offers)} />
-              ))}
-            </ol>
-          </Collapsible>
-        </>
+      {'steps' in phase && (
+        <Collapsible
+          summary={`${phase.steps.filter(({ status }) => status === 'completed').length} of ${plural(phase.steps.length, 'step')} completed`}
+          startsOpen={phase.status !== 'completed'}
+        >
+          <ol class="steps">
+            {phase.steps.map((step) => (
+              <Step key={step.step} {...step} detail={step.detail && withButtonNames(step.detail, offers)} />
+            ))}
+          </ol>
+        </Collapsible>
       )}
     </article>
   );
