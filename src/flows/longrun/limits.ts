@@ -44,6 +44,14 @@ export function guardsFrom(options: GuardOptions, base: LongrunLimits): LongrunL
   };
 }
 
+/** A `longrun run` after a stop begins with the default limits, so the command that goes on names those that the user chose. */
+export function withLimits(command: string, guards: LongrunLimits): string {
+  const flags = Object.entries(guards)
+    .filter(([name, value]) => value !== DEFAULT_GUARDS[name as keyof LongrunLimits])
+    .map(([name, value]) => `--${name.replace(/[A-Z]/g, '-$&').toLowerCase()} ${value}`);
+  return [command, ...flags].join(' ');
+}
+
 export function describeLimits(guards: LongrunLimits): string {
   const limit = (value: number, show: (value: number) => string = String) => (value === 0 ? 'no limit' : show(value));
   const time = (seconds: number) => formatDuration(seconds * 1000);

@@ -16,7 +16,7 @@ import { checksOf, iterationCount } from './contracts.ts';
 import { criteriaOf } from './criteria.ts';
 import { deliveryBlocker } from './delivery.ts';
 import { notebookRootIn, notebookRootOf, worktreeFolderOf } from './folders.ts';
-import type { LongrunLimits } from './limits.ts';
+import { type LongrunLimits, withLimits } from './limits.ts';
 import { madeProgress } from './progress.ts';
 import {
   type Criterion,
@@ -130,7 +130,7 @@ export function reportOf(session: LongrunRecord): LongrunReport {
     code: ending?.code ?? null,
     message: ending?.message ?? null,
     exitCode: ending?.exitCode ?? null,
-    next: isRunning ? null : ending === null ? base.next : ending.next,
+    next: isRunning ? null : ending === null ? base.next : ending.next && withLimits(ending.next, stretch.guards),
     verified: ending?.outcome === 'done' && checksOf(session).length > 0,
     task: fullTaskName(session.task),
     pid: isRunning ? stretch.pid : null,

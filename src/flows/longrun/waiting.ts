@@ -2,6 +2,7 @@ import { historyOf } from '../../attempts/history.ts';
 import { taskStatusOf } from '../../attempts/task-state.ts';
 import { ALREADY_FULFILLED } from '../runtime/decisions.ts';
 import { dismissStop, isDismissed, type Waiting } from '../runtime/waiting.ts';
+import { withLimits } from './limits.ts';
 import { type LongrunRecord, type LongrunStop, sessionPath } from './record.ts';
 import { longrunCommand } from './root.ts';
 import { isSupervised } from './supervisor-control.ts';
@@ -24,10 +25,11 @@ export function longrunWaiting(session: LongrunRecord): LongrunWaiting | null {
   const version = versionOf(session);
   const run = longrunCommand('run', root);
   const answers = state === 'blocked' || state === 'held';
+  const next = state === 'fulfilled' ? `${run} --already-done` : (answers && ending?.next) || run;
   return {
     state,
     reason: ending?.message ?? 'Its supervisor was interrupted.',
-    next: state === 'fulfilled' ? `${run} --already-done` : (answers && ending?.next) || run,
+    next: withLimits(next, stretch.guards),
     version,
     isDismissed: taskState === 'closed' || isDismissed(sessionPath(root), { version }),
   };
