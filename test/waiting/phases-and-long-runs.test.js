@@ -3,9 +3,10 @@ import { expect, test } from 'vitest';
 import { DRAFT, planFiles } from '../flows/phases/planning-support.js';
 import { longrunBox } from '../support/longrun.js';
 import { COMPLETED, DO_STEP, INDEX, planned, STEP } from '../support/phases.js';
-import { SUM_CHECK, SUM_FILES, until } from '../support/sandbox.js';
+import { SUM_CHECK, SUM_FILES } from '../support/sandbox.js';
 import { INTERFACES, kill, LONG, WORDS, walker } from './walker.js';
 
+const LAST_STEP = 'phases/mvp/step2.md';
 const ASK = "answer({ status: 'blocked', summary: 'Which way?' });";
 /** Makes the sum and its test agree on another result, so the work is held. */
 const bend = (result) => `write('src/sum.js', 'export const sum = () => ${result};');
@@ -18,12 +19,19 @@ test.each(INTERFACES)(
     const lastStep = `# Sum\n\nWrite src/2.\n\n## Acceptance Criteria\n\n\`\`\`bash\n${SUM_CHECK}\n\`\`\`\n`;
     const box = planned({
       steps: 3,
-      files: { ...SUM_FILES, 'src/1.txt': 'done\n', 'phases/mvp/step2.md': lastStep },
+      files: { ...SUM_FILES, 'src/1.txt': 'done\n', [LAST_STEP]: lastStep },
       config: { maxAttempts: 1 },
       work: 'process.exit(1);',
     });
     const work = (body) => box.worker(`${STEP} ${body}`, 'chosen');
-    const { board, reaches, leave, end } = await walker(box, 'phase', through);
+    const { board, idle, reaches, leave, end } = await walker(box, 'phase', through);
+    const spoilLastStep = () => box.write(LAST_STEP, lastStep.replace(SUM_CHECK, 'grep TODO src # finds nothing'));
+    const mendLastStep = () => box.write(LAST_STEP, lastStep);
+
+    spoilLastStep();
+    expect(await box.runPhase()).toMatchObject({ exit: 2 });
+    expect((await reaches('obstacle')).reason, 'before the first run of the project').toContain('STEP_INVALID');
+    mendLastStep();
 
     work(`await waitFor('go'); ${ASK}`);
     const { child } = box.start(['phase', 'run', 'mvp', '--worker', 'chosen', '--strict', '--max-cost', '0.5']);
@@ -34,8 +42,7 @@ test.each(INTERFACES)(
 
     const botch = () => work("write('src/0.txt', process.env.AGENTCTL_RUN_ID); answer();");
     await leave('blocked', { first: botch });
-    await leave('failed');
-    expect(await box.signalled('prompt0')).toContain(WORDS);
+    await leave('failed', { first: async () => expect(await box.signalled('prompt0')).toContain(WORDS) });
     await reaches('failed');
     await box.json(['phase', 'retry', 'mvp']);
 
@@ -47,8 +54,12 @@ test.each(INTERFACES)(
       box.write('.git/MERGE_HEAD', `${box.git('rev-parse', 'HEAD')}\n`);
     };
     expect((await leave('obstacle', { first: beginMerge })).reason).toContain('No commits today');
-    const inMerge = await leave('obstacle', { first: () => fs.rmSync(box.path('.git/MERGE_HEAD')) });
-    expect(inMerge.reason).toContain(`git -C ${box.repo} merge --abort`);
+    const endMerge = () => {
+      fs.rmSync(box.path('.git/MERGE_HEAD'));
+      spoilLastStep();
+    };
+    expect((await leave('obstacle', { first: endMerge })).reason).toContain(`git -C ${box.repo} merge --abort`);
+    expect((await leave('obstacle', { first: mendLastStep })).reason).toContain(`STEP_INVALID: ${LAST_STEP}:8`);
 
     await leave('budget', { first: () => work('answer();') });
     const muddle = () => {
@@ -61,7 +72,8 @@ test.each(INTERFACES)(
     const seeTheDiff = async ({ subject, offers }) =>
       expect((await board.ask(`/tasks/${subject.ref}`)).offers).toEqual(offers);
     await leave('held', { first: seeTheDiff });
-    await until(() => box.subjects().includes(COMPLETED));
+    await idle();
+    expect(box.subjects()).toContain(COMPLETED);
     expect(box.statuses()).toEqual(['completed', 'skipped', 'completed']);
 
     box.worker(ASK);
@@ -76,9 +88,13 @@ test.each(INTERFACES)(
 
 test('a long run goes on from every state in which it waits', LONG, async () => {
   const box = await longrunBox('await hang();');
-  const { board, reaches, leave, end } = await walker(box, 'longrun');
-  const report = () => box.longrun('status');
-  const isDone = async () => (await report()).status === 'done';
+  const { board, idle, reaches, tryCommand, leave, end } = await walker(box, 'longrun');
+  const done = async () => {
+    await idle();
+    const report = await box.longrun('status');
+    expect(report.status).toBe('done');
+    return report;
+  };
   const begin = (objective, ...flags) => box.longrun('run', '--objective', objective, '--verify', SUM_CHECK, ...flags);
 
   await begin('Seven', '--detach', '--max-stagnant-runs', '1', '--max-iterations', '9');
@@ -88,19 +104,21 @@ test('a long run goes on from every state in which it waits', LONG, async () => 
   await leave('limit', {
     first: () => box.configure({ workers: { script: { kind: 'plain', command: ['no-such-agent'] } } }),
   });
+  await tryCommand('failed');
+  expect((await box.longrun('status')).next).toMatch(/ --max-iterations 9 --max-stagnant-runs 1$/);
   await leave('failed', {
     first: () => box.script("setState({ phase_status: 'blocked', blockers: ['Which way?'] });"),
   });
+  await tryCommand('blocked');
   await leave('blocked', { first: () => box.script(`${bend(7)} claimDone();`) });
   await leave('held');
-  await until(isDone);
-  expect((await report()).guards.maxIterations).toBe(9);
+  expect((await done()).guards.maxIterations).toBe(9);
 
   box.script(`${bend(8)} claimDone();`);
   const { lastRun } = await begin('Eight');
   await box.json(['accept', lastRun, '--note', 'It is meant so.']);
   await leave('obstacle');
-  await until(isDone);
+  await done();
 
   box.script("signal('started'); await waitFor('go'); claimDone();");
   const { pid } = await begin('Nothing', '--detach');
@@ -108,7 +126,7 @@ test('a long run goes on from every state in which it waits', LONG, async () => 
   await kill(pid);
   await leave('interrupted', { first: () => box.signal('go') });
   await leave('fulfilled');
-  await until(isDone);
+  await done();
 
   box.script('');
   await begin('Too much', '--max-iterations', '1');

@@ -8,7 +8,7 @@ import { INTERFACES, kill, LONG, WORDS, walker } from './walker.js';
 
 const WORK = `
   if (taskType === 'testing') write('test/tested.txt', 'tested2');
-  else if (task === 'asks' && round === 1) { answer({ status: 'blocked', summary: 'Which way?' }); process.exit(); }
+  else if (task === 'asks' && round < 3) { answer({ status: 'blocked', summary: 'Which way?' }); process.exit(); }
   else if (task === 'slow' && round < 3) await hang();
   else if (task === 'fails' && round < 3) write('src/wrong.txt', '');
   else if (task === 'left' || task === 'right') write('src/list.txt', read('src/list.txt').replace('first', task));
@@ -23,11 +23,14 @@ test('a task goes on from every state in which it waits', LONG, async () => {
     pipeline: { approval: 'human', setup: 'false' },
     config: { maxAttempts: 1 },
   });
-  const { leave, delivered, end } = await walker(box, 'task');
+  const { tryCommand, leave, delivered, end } = await walker(box, 'task');
 
   await box.add('asks');
   await box.go();
+  await tryCommand('blocked-obstacle');
   await leave('blocked-obstacle', { first: () => box.settings({ setup: 'true' }) });
+  await tryCommand('blocked-question');
+  await box.go();
   await leave('blocked-question');
   await leave('review_passed', { first: () => box.settings({ verify: 'test ! -f src/asks.txt' }) });
   await leave('merge_incomplete', { first: () => box.settings({ verify: 'true', approval: 'auto' }) });
@@ -35,14 +38,14 @@ test('a task goes on from every state in which it waits', LONG, async () => {
 
   await box.add('slow', ['done', { verify: ['true'] }], 'fails', ['after', { depends_on: ['fails'] }], 'doubted');
   await box.pipeline('run', '--detach');
-  for (const [round, action, state] of [
-    [1, 'pause', 'paused'],
-    [2, 'stop', 'stopped'],
-  ]) {
-    await until(() => box.hasRun('slow', 'implementation', round));
-    await box.pipeline(action, 'slow');
-    await leave(state);
-  }
+  await until(() => box.hasRun('slow', 'implementation', 1));
+  await box.pipeline('pause', 'slow');
+  await tryCommand('paused');
+  await box.pipeline('pause', 'slow');
+  await leave('paused');
+  await until(() => box.hasRun('slow', 'implementation', 2));
+  await box.pipeline('stop', 'slow');
+  await leave('stopped');
   for (const state of ['blocked-fulfilled', 'failed', 'stranded', 'escalated']) await leave(state);
   await delivered();
 
@@ -55,6 +58,7 @@ test('a task goes on from every state in which it waits', LONG, async () => {
   box.settings({ qa: false, approval: 'human' });
   await box.add(...['left', 'right'].map((name) => [name, { verify: [`grep -q ${name} src/list.txt`] }]));
   await box.go();
+  await tryCommand('review_passed');
   box.settings({ approval: 'auto' });
   await box.go();
   await leave('merge_conflict');
@@ -72,6 +76,7 @@ test.each(INTERFACES)('a plan goes on through %s from every state in which it wa
         if (task === 'slow') await waitFor('go');
         if (task === 'costly') print({ event: 'usage', input: 5, output: 1, costUsd: 0.6 });
         if (task === 'mend') fs.rmSync('src/trap');`,
+    config: { proof: false },
   });
   const { reaches, leave, delivered, end } = await walker(box, 'plan', through);
 
@@ -115,19 +120,21 @@ test.each(INTERFACES)('a plan goes on through %s from every state in which it wa
 });
 
 test('a draft goes on from every state in which it waits', LONG, async () => {
-  const box = pipelineBox({ pipeline: { planner: 'planner' } });
+  const box = pipelineBox({ pipeline: { planner: 'planner' }, config: { proof: false } });
   const planner = (body) => box.worker(`signal('planner', prompt()); ${body}`, 'planner');
-  const { leave, delivered, end } = await walker(box, 'draft');
+  const { tryCommand, leave, delivered, end } = await walker(box, 'draft');
 
   planner("await waitFor('go'); process.exit(1);");
   const { pid } = await box.pipeline('ideate', 'Add a file', '--detach');
   await box.signalled('planner');
   await kill(pid);
   await leave('draft-interrupted', { first: () => box.signal('go') });
+  await tryCommand('draft-failure');
   await leave('draft-failure', { first: () => planner(BLOCK) });
 
   box.worker(OBJECT, 'critic');
   const proposal = task('a', { scope: ['src'], checks: ['test -f src/a.txt'] });
+  await tryCommand('draft-question');
   await leave('draft-question', { first: () => planner(propose([proposal])) });
   await leave('draft-gaps', { first: () => box.review('') });
   expect(await box.signalled('planner')).toContain(WORDS);

@@ -1,7 +1,8 @@
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect } from 'vitest';
+import { isDeepStrictEqual } from 'node:util';
+import { expect, vi } from 'vitest';
 import { openBoard } from '../support/board.js';
 import { BIN, isAlive, until } from '../support/sandbox.js';
 import { BUTTONS } from './states.js';
@@ -36,12 +37,23 @@ export async function walker(box, flow, through = 'the board') {
       execFile('sh', ['-c', script], { cwd: box.user, env: box.env }, (_, stdout, stderr) => resolve(stdout + stderr));
     });
 
-  const plans = async () => (await board.ask('/plans')).pipeline;
-  const isIdle = async () => (await plans()).every(({ hasScheduler }) => !hasScheduler);
-  const delivered = () =>
-    until(async () => (await plans()).every(({ state, hasScheduler }) => state === 'delivered' && !hasScheduler));
+  const paste = (text) => shell(text.replace(/, (then|or) /g, '; ').replace(/<[a-z ]+>/g, WORDS));
+
+  /** Waits until no scheduler, phase or long run is at work. Each has the project in its arguments, and holds its lock to its end. */
+  const idle = () =>
+    vi.waitUntil(() => !execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' }).includes(box.repo), {
+      ...LONG,
+      interval: 150,
+    });
+
+  async function delivered() {
+    await idle();
+    const { pipeline } = await board.ask('/plans');
+    expect(pipeline.filter(({ state }) => state !== 'delivered')).toEqual([]);
+  }
 
   async function reaches(state) {
+    await idle();
     let needs;
     const find = async () => {
       needs = await board.needs();
@@ -52,21 +64,32 @@ export async function walker(box, flow, through = 'the board') {
     });
   }
 
+  /** Pastes the command of a state, in a walk that otherwise presses buttons. It must start a run, or change the stop. */
+  async function tryCommand(state) {
+    const { next, offers } = await reaches(state);
+    const { total } = await board.ask('/runs');
+    const said = await paste(next.slice(next.indexOf('agentctl ')));
+
+    const isAtSameStop = (await board.needs()).some((need) => isDeepStrictEqual(need.offers, offers));
+    if (isAtSameStop) expect((await board.ask('/runs')).total, said).toBeGreaterThan(total);
+  }
+
   /** `first` is what a person does before going on. */
   async function leave(state, { first } = {}) {
-    await reaches(state);
-    if (isPipeline) await until(isIdle);
     const need = await reaches(state);
     const offer = need.offers.find(({ action }) => action === BUTTONS[flow][state]);
     expect(offer, `${state} has no button`).toBeDefined();
 
-    const listed = await LISTINGS[isPipeline ? 'pipeline' : flow](box, need);
-    expect(listed).toContainEqual(isPipeline ? need.next : expect.stringMatching(/^agentctl /));
+    // Every flow has a walk through the board, so one through the command line would only repeat this.
+    if (through === 'the board') {
+      const listed = await LISTINGS[isPipeline ? 'pipeline' : flow](box, need);
+      expect(listed).toContainEqual(isPipeline ? need.next : expect.stringMatching(/^agentctl /));
+    }
     await first?.(need);
 
     let said = '';
     if (through === 'the board') expect(await board.act(offer, WORDS)).toMatchObject({ http: 200 });
-    else said = await shell(need.next.replace(/, (then|or) /g, '; ').replace(/<[a-z ]+>/g, WORDS));
+    else said = await paste(need.next);
 
     const offered = (await board.needs()).flatMap(({ offers }) => offers);
     expect(offered, `It still waits in ${state}. ${said}`).not.toContainEqual(offer);
@@ -75,10 +98,11 @@ export async function walker(box, flow, through = 'the board') {
   }
 
   async function end() {
-    await until(async () => (await board.needs()).length === 0);
+    await idle();
+    expect(await board.needs()).toEqual([]);
     expect([...passed].sort()).toEqual(Object.keys(BUTTONS[flow]).sort());
   }
-  return { board, reaches, leave, delivered, end };
+  return { board, idle, reaches, tryCommand, leave, delivered, end };
 }
 
 export async function kill(pid) {
