@@ -4,13 +4,13 @@ import { type Flaw, quoted } from '../../contract/problems.ts';
 import { commandLines } from '../../shell/lines.ts';
 import { unique } from '../../system/collections.ts';
 import { type CodeBlock, isForOtherShell, kindOfBlock, scriptOf } from './acceptance/code-blocks.ts';
-import { isSearch, onlyShows } from './acceptance/command-text.ts';
+import { isSearch, isTriedByHand, onlyShows } from './acceptance/command-text.ts';
 import { doubtsAbout } from './acceptance/doubts.ts';
 import { commandsAnywhere } from './acceptance/elsewhere.ts';
 import { scriptsFromRoot } from './acceptance/folders.ts';
 import { type Reading, readText } from './acceptance/inline.ts';
 import { acceptanceBlocks, type SectionBlock } from './acceptance/sections.ts';
-import { saysFail } from './acceptance/words.ts';
+import { SAYS_PASS, saysFail } from './acceptance/words.ts';
 
 /** Lines count from 0 at the start of the body. */
 export interface Acceptance {
@@ -36,18 +36,22 @@ export function readAcceptance(body: string, statesChecks = false): Acceptance {
   const inSection = (name: SectionBlock['section']) => blocks.filter(({ section }) => section === name);
   const unsure = readSections(inSection('acceptance'), found);
   // Beside the checks, a procedure holds what is tried by hand, such as requests to a server that was started first.
-  unsure.push(...readSections(inSection('procedure'), found, found.scripts.length === 0 && !statesChecks));
-  unsure.push(...readSections(inSection('later'), found, false));
+  const hasChecks = found.scripts.length > 0;
+  const inProcedure = (script: string, remark: string): Reading['kind'] => {
+    if (statesChecks || (hasChecks && (isTriedByHand(script) || isTaken(script, found)))) return 'mention';
+    return hasChecks && !SAYS_PASS.test(remark) ? 'unclear' : 'check';
+  };
+  unsure.push(...readSections(inSection('procedure'), found, inProcedure));
+  unsure.push(...readSections(inSection('later'), found, () => 'mention'));
 
-  const taken = new Set(
-    found.scripts.flatMap((script) => [script, ...commandLines(script).map((line) => line.command)]),
+  const left = unsure.filter(
+    ({ command, remark }) => !isTaken(command, found) || (saysFail(remark) && !SAYS_PASS.test(remark)),
   );
-  const left = unsure.filter(({ command, remark }) => !taken.has(command) || saysFail(remark));
   const hasNone = found.scripts.length + found.problems.length === 0;
 
   for (const { kind, line, command } of left) {
     if (!statesChecks && kind === 'unclear') found.problems.push({ line, ...unclear(command) });
-    else if (!onlyShows(command) && !taken.has(command)) found.notRun.push({ line, command });
+    else if (!onlyShows(command) && !isTaken(command, found)) found.notRun.push({ line, command });
   }
   if (!statesChecks && hasNone && found.problems.length === 0) {
     const candidates = left.length > 0 ? left : commandsAnywhere(body);
@@ -60,21 +64,39 @@ export function readAcceptance(body: string, statesChecks = false): Acceptance {
   return { ...found, scripts: unique(found.scripts) };
 }
 
-/** Adds what is sure to `found`, and returns the rest. */
-function readSections(blocks: SectionBlock[], found: Acceptance, takesChecks = true): Unsure[] {
-  const demoted = <Kind>(kind: Kind) => (kind === 'check' && !takesChecks ? 'mention' : kind);
+/** A sentence may shorten a check's `npx tsc` or `.venv/bin/pytest` to its end. */
+function isTaken(command: string, { scripts }: Acceptance): boolean {
+  const lines = scripts.flatMap((script) => [script, ...commandLines(script).map((line) => line.command)]);
+  return [...lines, ...lines.flatMap((line) => line.split(/ *&& */))].some(
+    (line) =>
+      line.endsWith(command) &&
+      /^(?:|(?:npx|bunx|\w+ exec|\w+ run|\S+ -m) |\S+\/bin\/)$/.test(line.slice(0, -command.length)),
+  );
+}
+
+/** Adds what is sure to `found`, and returns the rest. `kindOfCheck` says what a check counts as in these sections. */
+function readSections(
+  blocks: SectionBlock[],
+  found: Acceptance,
+  kindOfCheck = (_script: string, _remark: string): Reading['kind'] => 'check',
+): Unsure[] {
+  const demoted = <Kind>(kind: Kind, script: string, remark = '') =>
+    kind === 'check' ? kindOfCheck(script, remark) : kind;
 
   return blocks.flatMap((block, index): Unsure[] => {
     const { line } = block;
     if (block.kind !== 'code') {
-      const readings = readText(block).map((reading) => ({ ...reading, kind: demoted(reading.kind) }));
+      const readings = readText(block).map((reading) => ({
+        ...reading,
+        kind: demoted(reading.kind, reading.command, reading.remark),
+      }));
       for (const { kind, command, remark } of readings)
         if (kind === 'check') take(found, command, remark, () => line, line);
       return readings.filter(({ kind }) => kind !== 'check').map((reading) => ({ ...reading, line }));
     }
 
-    const kind = isForOtherShell(block, blocks) ? 'text' : demoted(kindOfBlock(block, blocks[index - 1]));
     const script = scriptOf(block);
+    const kind = isForOtherShell(block, blocks) ? 'text' : demoted(kindOfBlock(block, blocks[index - 1]), script);
     const [command = ''] = script.split('\n');
     if (kind === 'check') {
       const remark = remarkOnBlock(script, blocks[index - 1], blocks[index + 1]);

@@ -24,7 +24,14 @@ import { checksOfStep, flowSettingsOf, isSameCheck, type StepContext, writeStepC
 import { readStepFile } from './step-file.ts';
 import { leftOutWarning, needsNoteStop, type StepStop, stopAfterAttempt, usersEditsStop } from './step-stops.ts';
 import { decideOnStep, stepHistory } from './step-task.ts';
-import { markCompleted, markStarted, markStopped, writeBetweenRuns } from './update-index.ts';
+import {
+  blockAfterCheckpoint,
+  localTimestamp,
+  markCompleted,
+  markStarted,
+  markStopped,
+  writeBetweenRuns,
+} from './update-index.ts';
 import { isPhaseWorktree } from './worktree/record.ts';
 import { makeScaffoldsPlain } from './worktree/scaffolded.ts';
 
@@ -43,7 +50,8 @@ const MOST_RECHECKS = 5;
  * Takes a pending step to completed, error or blocked, and writes that down. What comes next follows from the step's runs
  * and from git, so after a kill it goes on where it was. An outside cause, such as a login, is thrown.
  */
-export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettings): Promise<void> {
+export async function runStep(plan: PhasePlan, listed: Step, settings: PhaseSettings): Promise<void> {
+  const step = { started_at: localTimestamp(), ...listed };
   const file = readStepFile(plan, step);
   if (file === undefined) {
     const reason = `needs-upstream-decision: phases/${plan.dir}/step${step.step}.md is missing, and nothing else says what this step is.`;
@@ -64,7 +72,10 @@ export async function runStep(plan: PhasePlan, step: Step, settings: PhaseSettin
 
   const isAccepted = taskStatusOf(stepHistory(plan, step)).state === 'accepted';
   if (!isAccepted) decideOnStep(plan, step, { kind: 'accepted', note: noteOnHolds(plan, step), runId: ending.runId });
-  await writeBetweenRuns(plan, () => markCompleted(plan, step, ending.summary));
+  await writeBetweenRuns(plan, () => {
+    blockAfterCheckpoint(plan, step);
+    markCompleted(plan, step, ending.summary);
+  });
 }
 
 type StepEnd = SealedResult | StepStop;

@@ -7,6 +7,7 @@ import { committedPlan, onPhaseBranch } from './branch.ts';
 import { commitMessages } from './phase.ts';
 import { type PhasePlan, type Step, stepKind, updateListing, updatePhaseIndex, updateStep } from './plan-files.ts';
 import { isCompletedIn } from './revision.ts';
+import { remainingSteps } from './status.ts';
 import { STATE_PATTERNS } from './step-contract.ts';
 import { stepHistory } from './step-task.ts';
 
@@ -22,7 +23,7 @@ export function writeBetweenRuns(plan: PhasePlan, write: () => void): Promise<vo
 
 export function markStarted(plan: PhasePlan, step: Step): void {
   if (plan.index.created_at === undefined) updatePhaseIndex(plan, { created_at: localTimestamp() });
-  if (step.started_at === undefined) updateStep(plan, step, { started_at: localTimestamp() });
+  updateStep(plan, step, { started_at: step.started_at });
 }
 
 export function markCompleted(plan: PhasePlan, step: Step, summary: string): void {
@@ -37,6 +38,13 @@ export function markStopped(plan: PhasePlan, step: Step, status: 'error' | 'bloc
 
   updateStep(plan, step, { status, [reasonField]: oneLine(reason, 1500), ...time });
   updateListing(plan.root, plan.dir, { status, ...time });
+}
+
+/** A step with `"checkpoint": "CP-1"` asks that a person look at its result before the phase goes on. */
+export function blockAfterCheckpoint(plan: PhasePlan, { step, checkpoint }: Step): void {
+  const next = remainingSteps(plan).find((other) => other.step !== step);
+  if (!/^(?:true|CP-?\d+)$/i.test(String(checkpoint)) || next === undefined || stepKind(next) !== 'pending') return;
+  markStopped(plan, next, 'blocked', `Step ${step} is a checkpoint. Look at its result, and retry to go on.`);
 }
 
 export function markPending(plan: PhasePlan, step: Step): void {

@@ -26,6 +26,12 @@ test.each([
   [block('npm test # fails if a key is missing'), ['npm test # fails if a key is missing']],
   [block('cd web && npm test\ncd api && go test'), ['cd web && npm test', 'cd api && go test']],
   ['- The page loads.', []],
+  [`${block('make')}1. 위 command와 \`git diff --check\`를 실행한다.`, ['make', 'git diff --check']],
+  [`${block('make')}## 검증 절차\n1. \`npm run lint\` 통과`, ['make', 'npm run lint']],
+  [`${block('npx tsc')}- Types are clean (\`tsc\`)`, ['npx tsc']],
+  ['- `make`\n- On failure: `git reset --hard`\n- `npm run dev` shows the page', ['make']],
+  [block('# CORS header\nnode app.js | grep origin'), ['# CORS header\nnode app.js | grep origin']],
+  ['- `npm test` fails before the change and passes after', ['npm test']],
 ])('the checks of %j are taken', (text, scripts) => {
   expect(underHeading(text)).toMatchObject({ scripts, problems: [] });
 });
@@ -61,6 +67,10 @@ test.each([
   ['- `make test`\n- `npm test` menee läpi', 3, /not clear/],
   ['- `make test`\n- All tests pass with `npm test`', 3, /not clear/],
   [`${block('npm test')}- \`npm test\` fails, as intended`, 5, /not clear/],
+  ['- `make test`\n- There should not be errors from `npm run lint`', 3, /not clear/],
+  ['- `make test`\n- If you touch the API, `npm run e2e` must pass', 3, /not clear/],
+  ['- `make test`\n- `git status --porcelain` is empty', 3, /not clear/],
+  [`- \`make test\`\n## Tests\n${block('npm run e2e')}`, 5, /not clear/],
   ['1. `cd web`\n2. `npm test`', 2, /not clear/],
   [block('pytest -q', 'python'), 3, /not clear/],
   ['Do not run:\n- `npm run deploy`', 3, /not clear/],
@@ -103,6 +113,6 @@ test("the index's commands are checks, and `verify` settles an unclear text", ()
   const step = { step: 0, success_metric: 'test -f a', acceptance_commands: [['node', 'a b.js']] };
   expect(checksOf(step)).toEqual(['test -f a', "node 'a b.js'"]);
   expect(() => checksOf({ step: 0, success_metric: 'F1 above 0.9' })).toThrow(/index.json:1: .*not look like/);
-  expect(() => checksOf({ step: 0, success_metric: 'test -f runs/{run_dir}/a' })).toThrow(/yet to make/);
+  expect(() => checksOf({ step: 0, success_metric: "test -f 'runs/{run_dir}/a'" })).toThrow(/single quotes/);
   expect(checksOf({ step: 1 })).toEqual([]);
 });

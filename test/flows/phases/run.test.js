@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { COMPLETED, commitsOf, DO_STEP, INDEX, planned, stepFile } from '../../support/phases.js';
 
@@ -77,6 +78,21 @@ test('a step with nothing to check says so loudly', async () => {
     code: 0,
     stderr: expect.stringContaining('STEP 0 HAS NOTHING TO CHECK'),
   });
+});
+
+test('`{run_dir}` is a folder that the step has made, and the phase waits after a checkpoint', async () => {
+  const gated = { step: 0, status: 'pending', checkpoint: 'CP-1', success_metric: 'test -f runs/{run_dir}/score' };
+  const box = planned({
+    before: "if (attempt === 2) write('runs/new/score', '1');",
+    files: { [INDEX]: JSON.stringify({ steps: [gated, { step: 1, status: 'pending' }] }), 'runs/old/score': '1' },
+  });
+  fs.utimesSync(box.path('runs/old'), 1e9, 1e9);
+
+  expect(await box.runPhase()).toMatchObject({ exit: 3, message: expect.stringContaining('Step 0 is a checkpoint') });
+  expect([box.starts(), box.statuses()]).toEqual(['00', ['completed', 'blocked']]);
+
+  await box.cli(['phase', 'retry', 'mvp']);
+  expect((await box.runPhase()).exit).toBe(0);
 });
 
 test('a worker may report in the index alone', async () => {

@@ -43,6 +43,25 @@ export function onlyShows(command: string): boolean {
   );
 }
 
+export function neverEnds(command: string): boolean {
+  return /^(?:(?:npm|pnpm|yarn|bun) (?:run )?(?:dev|serve|preview|watch|test:watch)|(?:npx )?next (?:dev|start)|uvicorn \S+:\S+|\S+ manage\.py runserver|\S*gradlew bootRun|flask run)(?: |$)/.test(
+    command,
+  );
+}
+
+/** It starts a server or a window, or talks to a server that a person has started. */
+export function isTriedByHand(script: string): boolean {
+  const mayNeverEnd = /^(?:curl|(?:npm|pnpm|yarn|bun) (?:run )?start|docker[ -]compose up)\b| --ui\b/;
+  return script.split(/\n|&&/).some((part) => neverEnds(part.trim()) || mayNeverEnd.test(part.trim()));
+}
+
+/** It changes files or the repository, or names a version, and says nothing about the work. */
+export function checksNothing(command: string): boolean {
+  return /^(?:git (?:add|commit|push|pull|reset|checkout|switch|restore|clean|stash)|rm|mv|cp|mkdir|touch|set|\S+ --version)(?: [^&;|]*)?$/.test(
+    command,
+  );
+}
+
 export interface Span {
   code: string;
   start: number;

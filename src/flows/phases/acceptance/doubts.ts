@@ -1,13 +1,11 @@
 import type { Flaw } from '../../../contract/problems.ts';
 import { commandsOfLine } from '../../../contract/programs.ts';
 import { type ScriptLine, splitScript } from '../../../shell/lines.ts';
-import { isSearch, onlyShows } from './command-text.ts';
+import { isSearch, neverEnds, onlyShows } from './command-text.ts';
 import { IS_WELL_KNOWN_LANGUAGE, SAYS_NOTHING, saysFail } from './words.ts';
 
 /* Commands whose exit code would not say what their author meant. Running them would fail good work, or pass bad work. */
 
-const NEVER_ENDS =
-  /^(?:(?:npm|pnpm|yarn|bun) (?:run )?(?:dev|serve|preview|watch|test:watch)|(?:npx )?next (?:dev|start)|uvicorn \S+:\S+|\S+ manage\.py runserver|\S*gradlew bootRun|flask run)(?: |$)/;
 const PLACEHOLDER = /(?<![<\w])<\p{L}[\p{L}\w -]*(?<! )>|(?<![$%@^])\{[a-z_]+\}|\s\.\.\.(?:\s|$)/u;
 
 /** Each doubt with its line in the script, from 0. `remark` is the text that goes with the whole script. */
@@ -30,7 +28,7 @@ function doubtAbout({ syntax }: ScriptLine, comment: string, remark: string): Fl
   const placeholder = PLACEHOLDER.exec(syntax)?.[0].trim();
   if (placeholder !== undefined)
     return { message: `"${placeholder}" stands for something that agentctl cannot know`, fix: 'Write it out.' };
-  if (parts.some((part) => NEVER_ENDS.test(part)) && !/(?<![&>])&(?![&>])/.test(syntax)) {
+  if (parts.some(neverEnds) && !/(?<![&>])&(?![&>])/.test(syntax)) {
     const fix = 'Put a "#" before it, or outside a block take its backticks away.';
     return { message: 'the command starts a server or a watcher, and would never end', fix };
   }
@@ -40,7 +38,9 @@ function doubtAbout({ syntax }: ScriptLine, comment: string, remark: string): Fl
 
   const said = `${comment} ${remark}`.trim();
   if (parts.some(isSearch)) {
-    const isUnclear = comment !== '' && !IS_WELL_KNOWN_LANGUAGE.test(comment) && /\p{L}/u.test(comment);
+    // A quiet search, or one in another command's output, is nearly always written to match.
+    const isForReading = isSearch(parts[0] ?? '') && !/ -\w*q/.test(syntax);
+    const isUnclear = isForReading && !IS_WELL_KNOWN_LANGUAGE.test(comment) && /\p{L}/u.test(comment);
     if (SAYS_NOTHING.test(said) || saysFail(said) || isUnclear) {
       const fix =
         'If it must find nothing, write "! grep …", with no count or pipe after it. If it must find something, remove the comment.';

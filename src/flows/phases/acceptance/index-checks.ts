@@ -9,6 +9,7 @@ import { isSurelyCommand, readsAsProse } from './command-text.ts';
 import { doubtsAbout } from './doubts.ts';
 
 const CHECK_KEY = /^(?:success_?metrics?|verify|(?:acceptance|verify|verification|validation|test|check)_?commands?)$/i;
+const RUN_FOLDER = /(?:runs\/)?\{run_dir\}/g;
 
 /** The commands in a step's entry in the index. A key holds one or a list, and each is a line or a list of words. */
 export function checksInIndex(step: Step, indexFile: string): { commands: string[]; problems: Problem[] } {
@@ -24,7 +25,7 @@ export function checksInIndex(step: Step, indexFile: string): { commands: string
     const message = `In "${key}" of step ${step.step}, ${flaw.message}.`;
     return { file: indexFile, line: lineOfKey(indexFile, step, key), message, fix: flaw.fix };
   });
-  return { commands: entries.map(({ command }) => command), problems };
+  return { commands: entries.map(({ command }) => withRunFolder(command, step)), problems };
 }
 
 function commandOf(item: unknown): string {
@@ -32,9 +33,24 @@ function commandOf(item: unknown): string {
   return typeof item === 'string' ? item.trim() : JSON.stringify(item);
 }
 
-function flawOf(command: string): Flaw | null {
-  if (command.includes('{run_dir}')) {
-    const message = '"{run_dir}" stands for a folder that the step has yet to make';
+/** `{run_dir}` is the newest folder in `runs/`. One from before the step began proves nothing about the step. */
+function withRunFolder(command: string, { started_at: startedAt }: Step): string {
+  if (!command.includes('{run_dir}')) return command;
+
+  const time = /^[\d-]{10}T[\d:]{8}/.exec(String(startedAt))?.[0].replace('T', ' ');
+  const since = time === undefined ? '' : ` -newermt '${time}'`;
+  return [
+    `run_dir=$(find runs -mindepth 1 -maxdepth 1 -type d${since} -exec ls -dt {} + | head -n 1)`,
+    '[ -n "$run_dir" ] || { echo "The step has made no folder in runs/."; exit 1; }',
+    command.replace(RUN_FOLDER, () => `\${run_dir}`),
+  ].join('\n');
+}
+
+function flawOf(typed: string): Flaw | null {
+  const command = typed.replace(RUN_FOLDER, 'runs/new');
+  const isInQuotes = typed.match(/'[^']*'/g)?.some((text) => text.includes('{run_dir}'));
+  if (isInQuotes || (command !== typed && process.platform === 'win32')) {
+    const message = '"{run_dir}" cannot be filled in between single quotes, or on Windows';
     return { message, fix: "Write the folder's name there, and tell the worker that name in the step's file." };
   }
   if (isSurelyCommand(command) && !readsAsProse(command))

@@ -1,6 +1,15 @@
-import { isSearch, isSurelyCommand, mayBeCommand, onlyShows, readsAsProse, spansIn } from './command-text.ts';
+import {
+  checksNothing,
+  isSearch,
+  isSurelyCommand,
+  isTriedByHand,
+  mayBeCommand,
+  onlyShows,
+  readsAsProse,
+  spansIn,
+} from './command-text.ts';
 import type { SectionBlock } from './sections.ts';
-import { SAYS_NOT_ALWAYS, SAYS_PASS, saysFail } from './words.ts';
+import { SAYS_NOT_ALWAYS, SAYS_NOTHING, SAYS_OPTIONAL, SAYS_PASS, SAYS_RUN, saysFail } from './words.ts';
 
 /**
  * `check`: it is to be run. `unclear`: it is put forward as a check, with words that are not understood.
@@ -20,6 +29,8 @@ const LEAD_IN =
   /^(?:[^\p{L}]*|[^`:：\n]{1,60}[:：][\s*_]*|(?:(?:then |first )?(?:run|execute)|running|(?:ensure|confirm|verify|check|make sure)(?: that)?|运行|执行)\s*)$/iu;
 const BETWEEN_COMMANDS = /^(?:[\s,，、·+/*]|&&|and|then|및|와|과|和|と)*$/;
 const ONLY_SAYS_RUN = /^(?:[\s.。,;*_]|[을를] ?|실행(?:한다)?|を実行(?:する)?)*$/;
+/** Korean and Japanese put the verb last, so whatever comes before the command, the sentence says to run it. */
+const ENDS_WITH_RUN = /^(?:[을를] ?실행한다|を実行する)[.。]?$/;
 /** Each item is a check of its own, so this would not reach the items after it. */
 const ONLY_PREPARES = /^(?:cd|export|source) [^&;|]*$/;
 const SETS_OFF_REMARK = /^[\s*]*[-–—(（:：#]/;
@@ -52,21 +63,29 @@ function readLine(text: string, isItem: boolean, isProcedure: boolean, introduct
   const isQualified = SAYS_NOT_ALWAYS.test(`${introduction} ${remark}`) || SAYS_OUTPUT.test(rest);
   const isDescribed = SETS_OFF_REMARK.test(rest) && /^[ -~–—]*$/.test(rest);
   const isUnderstood = !isQualified && (isAlone || SAYS_PASS.test(rest.slice(0, NEAR)) || isDescribed);
+  // Every item among the criteria is one. Other text must say that its commands count.
+  const isDemanded = (after: string) => {
+    const isOptional = SAYS_OPTIONAL.test(`${introduction} ${remark}`);
+    if (SAYS_PASS.test(after.slice(0, NEAR / 2))) return !isProcedure || !isOptional;
+    return !isProcedure && !isOptional && (isItem || SAYS_PASS.test(remark) || SAYS_RUN.test(remark));
+  };
 
   return spans.flatMap((span): Reading | [] => {
     const { code: command } = span;
     const isSure = isSurelyCommand(command);
     const isLeading = leading.includes(span);
-    if (!isSure && !(isLeading && (isAlone || isUnderstood))) return [];
+    if (checksNothing(command) || (!isSure && !(isLeading && (isAlone || isUnderstood)))) return [];
 
     const as = (kind: Reading['kind']) => ({ kind, command, remark });
-    if (!isLeading)
-      return as(
-        isSearch(command) || (!isProcedure && !onlyShows(command) && !isQualified && SAYS_PASS.test(remark))
-          ? 'unclear'
-          : 'mention',
-      );
-    if (onlyShows(command)) return as('mention');
+    const after = text.slice(span.end);
+    if (onlyShows(command)) return as(!isProcedure && SAYS_NOTHING.test(after.slice(0, NEAR)) ? 'unclear' : 'mention');
+    if (isTriedByHand(command) && !(isLeading && isUnderstood) && (isProcedure || !command.startsWith('curl')))
+      return as('mention');
+    if (!isLeading) {
+      if (isSearch(command)) return as('unclear');
+      if (!isQualified && ENDS_WITH_RUN.test(after)) return as('check');
+      return as(isDemanded(after) ? 'unclear' : 'mention');
+    }
     if (ONLY_PREPARES.test(command)) return as('unclear');
     // Words after a search may say, in any language, that it should find nothing.
     if (isSearch(command)) return as(isAlone && !isQualified ? 'check' : 'unclear');
@@ -79,7 +98,7 @@ function readBareLine(text: string, introduction: string): Reading[] {
   const command = text.replace(/^\$ +|^(?:run|execute):? +|^[^:：]{1,30}[:：][*_]* +/i, (leadIn) =>
     isSurelyCommand(text) ? leadIn : '',
   );
-  if (!isSurelyCommand(command)) return [];
+  if (!isSurelyCommand(command) || checksNothing(command)) return [];
 
   const isPlain = !readsAsProse(command) && !SAYS_NOT_ALWAYS.test(`${introduction} ${text.slice(0, -command.length)}`);
   // Many a sentence starts with "test", "make" or "find".

@@ -18,7 +18,8 @@ export const ACCEPTANCE_NAME = new RegExp(
 );
 
 /** Names of a section that tells the worker how to go about checking. Its commands are mostly for looking around. */
-export const PROCEDURE_NAME = /^(?:(?:verification|validation)procedure|검증절차|验证步骤|検証手順)$/u;
+export const PROCEDURE_NAME =
+  /^(?:(?:verification|validation)procedure|tests?|testing|테스트|검증절차|验证步骤|検証手順)$/u;
 
 export const SAYS_PASS = anyOf(
   String.raw`\b(?:pass(?:es|ed|ing)?|succe(?:eds?|ss\w*)|green|clean(?:ly)?|ok|works)\b`,
@@ -29,7 +30,7 @@ export const SAYS_PASS = anyOf(
 /** Words for failure that do not ask for one: "0 failures", "fails if a key is missing". */
 const NOT_A_WISH_TO_FAIL = new RegExp(
   [
-    String.raw`(?:\b(?:no|not|never|without|zero|0)|n't) (?:\w+ )?fail\w*|\bfail\w* (?:if|when|unless|on)\b`,
+    String.raw`(?:\b(?:no|not|never|without|zero|0)|n't) (?:\w+ )?fail\w*|\bfail\w* (?:if|when|unless|on|before|(?:at )?first|without)\b`,
     '실패 ?(?:없|0|시|하면)|[면시] (?:실패|exit 1)|(?:无|没有|不)失败|失敗(?:しない|なし)',
   ].join('|'),
   'giu',
@@ -55,7 +56,15 @@ export const SAYS_NOTHING = anyOf(
 export const IS_WELL_KNOWN_LANGUAGE =
   /\b(?:the|is|are|should|must|has|have|exists?|present|found|check|verify|confirm|expect\w*|match\w*)\b|\p{Script=Hangul}/iu;
 
-/** The command is not to be run, or only by hand, or only in some cases. */
+export const SAYS_RUN = /\b(?:run(?:s|ning)?|execute|must|should)\b|[을를] ?실행|运行|执行|を実行/i;
+
+/** The command is an example, or is for some cases only. */
+export const SAYS_OPTIONAL = anyOf(
+  String.raw`\b(?:optional\w*|manual\w*|by hand|example|e\.g|if|unless)\b`,
+  '수동|선택|육안|눈으로|경우|[으다하되지]면|예시|手动|手動|可选|任意|如果|場合',
+);
+
+/** The command may not be meant to run, or only by hand, or only in some cases. */
 export const SAYS_NOT_ALWAYS = anyOf(
   String.raw`\b(?:not|never|avoid|skip\w*|optional\w*|manual\w*|by hand|example|e\.g|if|when|unless|instead|or)\b|n['’]t\b`,
   '수동|선택|금지|육안|경우|가능하면|[으다하되]면|또는|예시|하지 ?[마말않]|手动|手動|可选|任意|如果|場合|不要|禁止',
