@@ -77,7 +77,7 @@ export class Sandbox {
     this.home = path.join(this.root, 'home');
 
     fs.symlinkSync(process.execPath, path.join(this.bin, 'node'));
-    for (const tool of TOOLS) fs.symlinkSync(locateTool(tool), path.join(this.bin, tool));
+    this.addTools(TOOLS);
 
     this.env = {
       PATH: this.bin,
@@ -103,6 +103,10 @@ export class Sandbox {
     const script = this.workerScript(name);
     fs.writeFileSync(script, `import '${WORKER_KIT}';\n${body}\n`);
     this.configure({ workers: { [name]: { kind: 'plain', command: [process.execPath, script] } } });
+  }
+
+  addTools(names) {
+    for (const name of names) fs.symlinkSync(locateTool(name), path.join(this.bin, name));
   }
 
   workerScript(name = 'script') {

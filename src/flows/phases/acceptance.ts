@@ -24,6 +24,7 @@ export interface Acceptance {
 type Unsure = Reading & { line: number };
 
 const MOST_ASKED = 5;
+const NAMES_CHECK = /test|lint|check|build|verify|\b(?:tsc|vet|e2e|rspec|mypy)\b/;
 const TO_RUN = 'If it is a check, put it in a ```sh block under "## Acceptance Criteria".';
 
 /**
@@ -42,7 +43,9 @@ export function readAcceptance(body: string, statesChecks = false): Acceptance {
     return hasChecks && !SAYS_PASS.test(remark) ? 'unclear' : 'check';
   };
   unsure.push(...readSections(inSection('procedure'), found, inProcedure));
-  unsure.push(...readSections(inSection('later'), found, () => 'mention'));
+  unsure.push(
+    ...readSections(inSection('later'), found, (script) => (NAMES_CHECK.test(script) ? 'unclear' : 'mention')),
+  );
 
   const left = unsure.filter(
     ({ command, remark }) => !isTaken(command, found) || (saysFail(remark) && !SAYS_PASS.test(remark)),
@@ -97,14 +100,15 @@ function readSections(
 
     const script = scriptOf(block);
     const kind = isForOtherShell(block, blocks) ? 'text' : demoted(kindOfBlock(block, blocks[index - 1]), script);
-    const [command = ''] = script.split('\n');
     if (kind === 'check') {
       const remark = remarkOnBlock(script, blocks[index - 1], blocks[index + 1]);
       take(found, script, remark, (offset) => lineInBlock(block, script, offset), lineOfCommand(block, script));
     }
-    return kind === 'check' || kind === 'text'
-      ? []
-      : [{ kind, command, remark: '', line: lineInBlock(block, script, 0) }];
+    if (kind === 'check' || kind === 'text') return [];
+
+    const commands = commandLines(script).map(({ command }) => command);
+    const command = commands.find((one) => !isTaken(one, found)) ?? commands[0] ?? '';
+    return [{ kind, command, remark: '', line: lineInBlock(block, script, 0) }];
   });
 }
 

@@ -86,6 +86,7 @@ test('`{run_dir}` is a folder that the step has made, and the phase waits after 
     before: "if (attempt === 2) write('runs/new/score', '1');",
     files: { [INDEX]: JSON.stringify({ steps: [gated, { step: 1, status: 'pending' }] }), 'runs/old/score': '1' },
   });
+  box.addTools(['find', 'head', 'ls']);
   fs.utimesSync(box.path('runs/old'), 1e9, 1e9);
 
   expect(await box.runPhase()).toMatchObject({ exit: 3, message: expect.stringContaining('Step 0 is a checkpoint') });
