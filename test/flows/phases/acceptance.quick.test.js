@@ -64,6 +64,7 @@ test.each([
   [block('pnpm --filter <app> test'), 3, /<app>/],
   [block('cd api && pip install .\npytest\ncd web && npm test'), 3, /which folder/],
   ['- `make test`\n- `rg TODO src` ei osumia', 3, /not clear/],
+  ['- `make test`\n- `mytool` exits 0', 3, /not clear/],
   ['- `make test`\n- `npm test` menee läpi', 3, /not clear/],
   ['- `make test`\n- All tests pass with `npm test`', 3, /not clear/],
   [`${block('npm test')}- \`npm test\` fails, as intended`, 5, /not clear/],

@@ -37,6 +37,9 @@ const SETS_OFF_REMARK = /^[\s*]*[-–—(（:：#]/;
 /** A remark that says what the command prints, or changes about it, asks for more than its exit code. */
 const SAYS_OUTPUT = /\b(?:prints?|outputs?|shows?|returns?|lists?|contains?|from|inside)\b|\bin `|출력|에서|输出|出力/i;
 
+/** Only a command has an exit code, whatever its name. */
+const SAYS_EXIT_CODE = /^ +(?:must |should )?exits? (?:with )?(?:code |status )?0\b/i;
+
 /** The commands in an item, a table's row or a paragraph of an acceptance section. */
 export function readText({ text, kind, section, introduction }: SectionBlock): Reading[] {
   const lines = text.split('\n');
@@ -72,7 +75,7 @@ function readLine(text: string, isItem: boolean, isProcedure: boolean, introduct
 
   return spans.flatMap((span): Reading | [] => {
     const { code: command } = span;
-    const isSure = isSurelyCommand(command);
+    const isSure = isSurelyCommand(command) || SAYS_EXIT_CODE.test(text.slice(span.end));
     const isLeading = leading.includes(span);
     if (checksNothing(command) || (!isSure && !(isLeading && (isAlone || isUnderstood)))) return [];
 
