@@ -141,6 +141,9 @@ test.each([
   ['made executable by one side: taken back', { ...BOTH, ours: EXECUTABLE, merged: EXECUTABLE }, THEIRS, false],
   ['added with two modes: one of them', { ...BOTH, base: null, ours: EXECUTABLE, merged: EXECUTABLE }, THEIRS, true],
   ['renamed by both: the other name kept', RENAMED, null, true, ['g']],
+  ['renamed by both: our edit taken back', { ...RENAMED, theirs: version('old\n', { path: 'g' }) }, OLD, false],
+  ['renamed by both: only their edit kept', { ...RENAMED, theirs: { ...THEIRS, path: 'g' } }, THEIRS, false],
+  ['moved with its folder: our edit taken back', { ...BOTH, theirs: version('old\n', { path: 'g' }) }, OLD, false],
   ['renamed by both: neither name kept', RENAMED, null, false],
   ['renamed by both: the old name made again', { ...RENAMED, merged: null }, OLD, false],
 ])('a file with no markers, %s', (_, file, resolved, isAllowed, others = []) => {

@@ -25,7 +25,9 @@ export function allowedPartOf(
   const mode = isModeInConflict && sides.some((side) => side?.mode === resolved.mode) ? resolved.mode : merged.mode;
 
   // Where git could write no markers, one side's version is an answer. What has no lines is in conflict as a whole.
-  const isChoice = ours !== null && theirs !== null && hunks.length === 0 && merged.id === ours.id;
+  // Where only the name is in conflict, git has merged the content, and the other side's version would drop our edits.
+  const isAboutName = theirs?.id === base?.id || sides.every((side) => base !== null && side?.path !== base.path);
+  const isChoice = ours !== null && theirs !== null && hunks.length === 0 && merged.id === ours.id && !isAboutName;
   const isWhole = isChoice && (resolved.id === theirs.id || (!merged.isText && resolved.lines.length > 0));
   return { mode, lines: isWhole ? resolved.lines : withoutOutsideChanges(merged.lines, hunks, resolved.lines) };
 }
