@@ -114,7 +114,11 @@ test('so is one in the refresh before a revision, which goes on once it is kept'
   box.settings({ approval: 'auto' });
 
   expect(await box.go()).toMatchObject({ exit: 3, states: { b: 'merge_conflict' } });
-  expect(box.hasRun('b', 'implementation', 2)).toBe(false);
+  // With no words the merger does the same again. That is held too, and uses up no revision.
+  await box.pipeline('resolve', 'b');
+  expect(await box.go()).toMatchObject({ exit: 3, states: { b: 'merge_conflict' } });
+  expect(await box.show('b')).toMatchObject({ revisions: 1 });
+  expect([box.hasRun('b.merge', 'implementation', 2), box.hasRun('b', 'implementation', 2)]).toEqual([true, false]);
   await box.pipeline('resolve', 'b', 'approve', '--reason', 'They were dead code.');
   expect(await box.go()).toMatchObject({ exit: 0 });
   expect([box.read('src/b.txt'), box.read('src/list.txt')]).toEqual(['b2', `<b>b\n<b>a\n${SHORTENED}`]);

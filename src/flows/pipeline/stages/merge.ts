@@ -49,6 +49,8 @@ export async function merge(job: StageWork): Promise<void> {
     if ((await isAncestor(worktree, head, tip)) && (await holdsReviewed(job, tip)))
       return markMerged(job, head, tip, others);
     markBatchMerged(others);
+    // The conflict came in the refresh before a revision, which is still to be made and is not counted again.
+    if (job.progress.feedback !== null) return job.move('ready');
     if (!(await isAsReviewed(job.task))) return reviewAgain(job);
 
     const batch = await findPassingBatch(job, tip);
