@@ -83,3 +83,27 @@ test('a running scheduler lands a partial plan through a conflict, and the pull 
     plans: [{ leftOut: [], branches: [{ pullRequest: null }] }],
   });
 });
+
+test("a task that was cancelled with its work on the plan's branch cannot be left out", async () => {
+  const box = pipelineBox({ pipeline: { approval: 'human' } });
+  const { planId } = await box.add('a', 'b');
+  await box.go();
+  for (const task of ['a', 'b']) await box.pipeline('approve', task);
+
+  // The scheduler is killed once the branch has moved, and before it records the batch.
+  box.hook(
+    'reference-transaction',
+    `if [ $1 = committed ] && grep -q '/plan$' && [ -f "$SIGNALS/pid" ]; then kill -9 $(cat "$SIGNALS/pid"); rm "$SIGNALS/pid"; fi`,
+  );
+  const scheduler = box.start(['pipeline', 'run']);
+  box.write('../signals/pid', String(scheduler.child.pid));
+  await scheduler.ended;
+  await box.pipeline('cancel', 'b');
+  expect((await box.go()).states).toEqual({ a: 'merged', b: 'cancelled' });
+
+  expect(await box.pipeline('land', planId)).toMatchObject({
+    exit: 3,
+    error: { code: 'WRONG_STATE', message: expect.stringContaining('cannot be left out') },
+  });
+  expect(box.has('src/b.txt')).toBe(false);
+});

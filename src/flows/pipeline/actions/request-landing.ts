@@ -1,5 +1,7 @@
+import { isAncestor } from '../../../git/history.ts';
 import { transaction } from '../../../ledger/database.ts';
-import { branchesOf, getPlan, type Plan, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { branchesOf, getBranch, getPlan, type Plan, updateBranch } from '../../../ledger/pipeline/plans.ts';
+import { getProject } from '../../../ledger/pipeline/projects.ts';
 import { tasksOfPlan } from '../../../ledger/pipeline/tasks.ts';
 import { refuseIfNested } from '../../../runs/nesting.ts';
 import { type AgentctlError, refusal } from '../../../system/errors.ts';
@@ -9,10 +11,10 @@ import { markDeliveredIfLanded } from '../landing/delivery.ts';
 import { leftOutOf, markLeftOut } from '../landing/left-out.ts';
 import type { LandingFlags } from '../landing/options.ts';
 import { chooseLanding } from '../landing/pull-request.ts';
-import { planLabelOf } from '../names.ts';
-import { mergedTasksOf } from '../plan-branch.ts';
+import { labelOf, planLabelOf } from '../names.ts';
+import { mergedTasksOf, planTip } from '../plan-branch.ts';
 import { isScheduled } from '../scheduler-lock.ts';
-import { hasEnded, isMerged, isMergedOrLeftOut } from '../states.ts';
+import { hasEnded, hasEndedUnmerged, isMerged, isMergedOrLeftOut } from '../states.ts';
 import { strandedTasks } from '../views/status.ts';
 import { recordNote, wakeAfterAction } from './intervene.ts';
 import type { Actor } from './rules.ts';
@@ -48,6 +50,7 @@ export async function requestLanding(seen: Plan, actor: Actor, flags: LandingFla
   if (getPlan(id).state === 'delivered') return getPlan(id);
 
   requireLandable(id);
+  await refuseIfUnmergedWorkWouldLand(id);
   const withWork = branchesOf(id).filter((branch) => mergedTasksOf(branch).length > 0);
   await chooseLanding(withWork, flags);
   const landsDifferently = flags.pr !== undefined || flags.squash !== undefined;
@@ -65,6 +68,23 @@ export async function requestLanding(seen: Plan, actor: Actor, flags: LandingFla
   });
   await wakeAfterAction(seen, actor);
   return getPlan(id);
+}
+
+/** A task can be cancelled or stopped after the plan's branch has moved, and before its merge is recorded. */
+async function refuseIfUnmergedWorkWouldLand(planId: string): Promise<void> {
+  for (const task of tasksOfPlan(planId).filter(hasEndedUnmerged)) {
+    const { mergeCommit } = task.progress;
+    const branch = getBranch(task);
+    if (
+      mergeCommit === null ||
+      !(await isAncestor(getProject(task.projectId).root, mergeCommit, await planTip(branch)))
+    )
+      continue;
+
+    const message = `${labelOf(task)} was ${task.status} when its work had reached ${branch.name}, so it cannot be left out.`;
+    const hint = `To land it too: agentctl pipeline retry ${task.id}. To give the plan up: agentctl pipeline close ${planId}`;
+    throw refusal('WRONG_STATE', message, hint);
+  }
 }
 
 function requireLandable(planId: string): Plan {
