@@ -75,7 +75,9 @@ test('a stopped phase takes the corrections, packages and commits of the user, a
   fs.chmodSync(box.path('node_modules/.bin/tool'), 0o755);
   const { exit, worktree } = await box.runPhase();
   expect([exit, box.git('status', '--short', '--branch')]).toEqual([3, '## main']);
-  expect(await (await openBoard(box)).needs()).toMatchObject([{ kind: 'question', offers: [{ action: 'retry' }] }]);
+  expect(await (await openBoard(box)).needs()).toMatchObject([
+    { kind: 'question', offers: [{ action: 'retry' }, { action: 'skip' }, { action: 'close' }] },
+  ]);
   expect((await box.json(['phase', 'retry', 'mvp'])).step).toMatchObject({ step: 1 });
 
   box.write('phases/mvp/step1.md', stepFile(1).replace('Then', `In blue, as in ${box.repo}/README.md. Then`));
