@@ -15,6 +15,7 @@ function install(folder, ...flags) {
   installOnce(
     path.join(folder, 'node_modules', '.installed-lock.json'),
     readFileSync(path.join(folder, 'package-lock.json'), 'utf8'),
-    () => run(folder, 'npm', 'ci', '--ignore-scripts', '--no-audit', '--no-fund', ...flags),
+    // This keeps to the lock too. `npm ci` would refuse it, since it lacks Backlog.md's builds for other platforms.
+    () => run(folder, 'npm', 'install', '--no-save', '--ignore-scripts', '--no-audit', '--no-fund', ...flags),
   );
 }
